@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from crosscheck.check import usable_cores
+from crosscheck.common.machine import usable_cores
 from crosscheck.lint.spss.blocks import split_blocks
 from crosscheck.stress.inputs import study_generator
 from crosscheck.study.files import Study

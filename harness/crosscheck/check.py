@@ -1,6 +1,5 @@
 """The way through: a study's runs are made, read, masked and judged, and give one record."""
 
-import platform
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -12,10 +11,10 @@ from crosscheck.judge.verdict import judge
 from crosscheck.match.answers import answer_case
 from crosscheck.read.keyvalue import read_pairs
 from crosscheck.record.masking import mask_case
-from crosscheck.record.model import Filters, Machine, Record, Run
+from crosscheck.record.model import Filters, Record, Run, this_machine
 from crosscheck.record.privacy import Mask, mask_homes
 from crosscheck.runs.inventory import open_record
-from crosscheck.runs.schedule import Options, Progress, execute, usable_cores
+from crosscheck.runs.schedule import Options, Progress, execute
 from crosscheck.runs.software.drift import locks_of
 from crosscheck.runs.software.locate import provide
 from crosscheck.runtimes import RUNTIMES
@@ -119,12 +118,6 @@ def begin(
         promised = provide(study, record.filters.programs_at_work(study.manifest), engines, not isolate)
         record.filters.require = list(dict.fromkeys([*record.filters.require, *promised]))
     return record
-
-
-def this_machine() -> Machine:
-    system = f"{platform.system()} {platform.release().split('-')[0]}"  # a kernel's suffix can name its owner
-    started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    return Machine(system, platform.machine(), usable_cores(), started)
 
 
 def _read_papers(study: Study, record: Record) -> None:

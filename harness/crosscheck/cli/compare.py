@@ -1,6 +1,7 @@
 """crosscheck compare"""
 
 import argparse
+import os
 from pathlib import Path
 
 from crosscheck.cli import options
@@ -36,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against ours
     options.check_outputs(args)
     if args.out and args.out.resolve() in [
         path.resolve() for path in (args.json, args.junit, args.report) if path
@@ -52,6 +54,7 @@ def main(args: argparse.Namespace) -> int:
             out=args.out,
             sheet=args.sheet,
             encoding=args.encoding[0] if len(args.encoding) == 1 else args.encoding or None,
+            hashes=bool(args.json or args.junit or args.report),
             progress=progress,
         )
     terminal.show(record)

@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from crosscheck.check import this_machine
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.compare import compare_tables
 from crosscheck.judge.verdict import judge
 from crosscheck.record.answers import Answers
 from crosscheck.record.datasets import DatasetFile
-from crosscheck.record.model import Record, Run
+from crosscheck.record.model import Record, Run, this_machine
 from crosscheck.report.datasets import UNNAMED
 from crosscheck.runtimes.output import Software
 from crosscheck.study import adhoc
@@ -33,6 +32,7 @@ def compare_datasets(
     out: adhoc.File | None = None,
     sheet: str | None = None,
     encoding: str | Sequence[str | None] | None = None,
+    hashes: bool = True,
     progress: Callable[[int, int], None] | None = None,
 ) -> Record:
     """Compare two data sets cell by cell. Each is a path, or a pandas, polars or Arrow frame.
@@ -41,7 +41,8 @@ def compare_datasets(
     hold for each column that `tolerance` does not name, as in {"BMI*": {"rel": 1e-9}}. `ignore` holds
     patterns of columns. With `attributes`, labels, formats and lengths must match too. Keys and cells enter
     the record only with `show_values`. `out` is a CSV file for every differing cell. `encoding` is one for
-    both files or one for each. Bad input raises CrosscheckError; a difference does not.
+    both files or one for each. Without `hashes` the record lacks those of the files, which saves time if it is
+    not to be kept. Bad input raises CrosscheckError; a difference does not.
     """
     started = time.monotonic()
     paths = [Path(data) for data in (a, b) if isinstance(data, str | os.PathLike)]
@@ -73,6 +74,7 @@ def compare_datasets(
         names=names,
         encodings=encodings,
         out=Path(out) if out else None,
+        hashes=() if hashes else ("", ""),
         progress=progress,
     )
     for name, side, comparisons in zip(names, found.sides, ([], [found]), strict=True):

@@ -5,14 +5,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from crosscheck import check
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.judge.verdict import judge
 from crosscheck.record.answers import Answers
-from crosscheck.record.model import Record, Run
+from crosscheck.record.model import Record, Run, this_machine
 from crosscheck.record.privacy import Mask, mask_homes
 from crosscheck.record.shipped import Shipped
-from crosscheck.runs.received.shipped import compare_files, holds_data
 from crosscheck.runtimes import runtime_of
 from crosscheck.runtimes.output import Software
 from crosscheck.study import adhoc
@@ -37,6 +35,7 @@ def compare(
     out: adhoc.File | None = None,
     sheet: str | None = None,
     encoding: str | Sequence[str | None] | None = None,
+    hashes: bool = True,
     progress: Callable[[int, int], None] | None = None,
 ) -> Record:
     """Compare two or more saved outputs, one or more with a `paper`, two folders, or two data sets.
@@ -80,6 +79,7 @@ def compare(
         out=out,
         sheet=sheet,
         encoding=encoding,
+        hashes=hashes,
         progress=progress,
     )
 
@@ -87,6 +87,8 @@ def compare(
 def _are_datasets(paths: Sequence[Path]) -> bool:
     if any(is_dataset(path.name) for path in paths):
         return True
+    from crosscheck.runs.received.shipped import holds_data
+
     return (
         len(paths) == 2 and all(may_be_dataset(path.name) for path in paths) and any(map(holds_data, paths))
     )
@@ -95,6 +97,8 @@ def _are_datasets(paths: Sequence[Path]) -> bool:
 def _outputs(
     paths: Sequence[Path], options: adhoc.Options, encoding: str | Sequence[str | None] | None
 ) -> Record:
+    from crosscheck import check
+
     encodings = [encoding] * len(paths) if isinstance(encoding, str | None) else encoding
     if len(encodings) != len(paths):
         raise CrosscheckError("give one encoding for all the files, or one for each")
@@ -112,6 +116,8 @@ def _outputs(
 
 def _folders(first: Path, second: Path, options: adhoc.Options) -> Record:
     """The second folder stands as a recorded run, and the first as what was shipped."""
+    from crosscheck.runs.received.shipped import compare_files
+
     started = time.monotonic()
     against, name = adhoc.source_names([first, second])
     text = adhoc.manifest_text([first, second], {name: {"recorded": ["*"], "files": []}}, None, options)
@@ -120,7 +126,7 @@ def _folders(first: Path, second: Path, options: adhoc.Options) -> Record:
         manifest_name=adhoc.MANIFEST_NAME,
         files={},
         sources={adhoc.MANIFEST_NAME: mask_homes(text)},
-        machines=[check.this_machine()],
+        machines=[this_machine()],
     )
     mask = Mask(Path.cwd(), record)
     files = compare_files(_files_in(first, second), _files_in(second, first), record.manifest.tolerance, mask)

@@ -1,4 +1,4 @@
-"""Compare whole data sets. DuckDB pairs the rows and screens the cells; judge/values.py decides the border.
+"""Compare whole data sets in Arrow, a column at a time. judge/values.py decides the cells on the border.
 
-formats/ → source → columns → sides → cells, driven by compare.py
+formats/, delimited → source → columns → values → rows → cells, driven by compare.py
 """

@@ -1,29 +1,28 @@
 """Compare two data sets, from opening them to the facts for the record."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from contextlib import ExitStack, closing
+from functools import partial, reduce
+from itertools import compress
 from pathlib import Path
 
-import duckdb
+import pyarrow as pa
 
 from crosscheck.common.errors import CrosscheckError, unknown
 from crosscheck.common.textfile import sha256_of
-from crosscheck.datasets.cells import STORED, WIDE, WITHIN, Cells, compare_cells
+from crosscheck.datasets.cells import Cells, compare_cells
 from crosscheck.datasets.columns import Pair, named_columns, pair_up, partners
-from crosscheck.datasets.engine import Engine, open_engine
 from crosscheck.datasets.formats import reading
-from crosscheck.datasets.listing import check_out, examples_of, write_cells
-from crosscheck.datasets.sides import Rows, SideTable, key_parts
+from crosscheck.datasets.listing import Listing, check_out
+from crosscheck.datasets.rows import Key, Rows, holds_the_same, key_of
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
+from crosscheck.datasets.workshop import Progress, Workshop, open_workshop
 from crosscheck.record.datasets import ComparedColumn, Convention, Differences, Side
 from crosscheck.study.datasets import Dataset
 from crosscheck.study.manifest import Tolerance, Tolerances, is_pattern, matches
 
-Progress = Callable[[int, int], None]
-# Columns are compared in batches: planning slows past the first of these, and memory fills past the second.
-_BATCH_COLUMNS, _BATCH_CELLS = 250, 40_000_000
 _LONGEST_KEY = 50
 
 
@@ -41,9 +40,11 @@ def compare_tables(
     """`a` and `b` are paths or frames. `hashes` are theirs, if known. `out` gets each differing cell."""
     if out:
         check_out(out, (a, b))
-    with open_engine() as engine, ThreadPoolExecutor(1) as pool:
+    with open_workshop(progress) as workshop, ThreadPoolExecutor(1) as pool, ExitStack() as stack:
         sources = [
-            open_source(engine, data, alias, encoding, dataset.sheet)
+            stack.enter_context(
+                closing(open_source(data, workshop.folder / f"{alias}.csv", encoding, dataset.sheet))
+            )
             for data, alias, encoding in zip((a, b), "ab", encodings, strict=True)
         ]
         hashing = pool.map(_sha256, () if hashes else (a, b))
@@ -52,14 +53,14 @@ def compare_tables(
         )
         found = Differences(dataset.name, (first, second), attributes_block=dataset.attributes)
         try:
-            _compare(engine, sources, dataset, found, out, progress or (lambda done, total: None))
-        except duckdb.OutOfMemoryException:
+            _compare(workshop, sources, dataset, found, out)
+        except MemoryError:
             raise
-        except duckdb.Error as error:  # only the first line: the rest quotes the query
-            cause = str(error).splitlines()[0]
-            raise CrosscheckError(
-                f"cannot compare {sources[0].name} with {sources[1].name}; one may be damaged: {cause}"
-            ) from None
+        except (pa.ArrowException, UnicodeError, OverflowError) as error:
+            raise CrosscheckError(  # Arrow's own words may quote a cell
+                f"cannot compare {sources[0].name} with {sources[1].name}; one may be damaged "
+                f"({type(error).__name__})"
+            ) from error
         first.sha256, second.sha256 = hashes or hashing
     return found
 
@@ -72,49 +73,57 @@ def _sha256(data: object) -> str:
 
 
 def _compare(
-    engine: Engine,
-    sources: Sequence[Source],
-    dataset: Dataset,
-    found: Differences,
-    out: Path | None,
-    progress: Progress,
+    workshop: Workshop, sources: Sequence[Source], dataset: Dataset, found: Differences, out: Path | None
 ) -> None:
-    pairs, key = _pair_columns(engine, sources, dataset, found)
-    if len(pairs) > WIDE:
-        engine.plan_briefly()
-    tables: list[SideTable] = []
-    progress(0, 4)
-    # Loading one CSV file takes every thread, and much memory.
-    in_turn = engine.each if len(pairs) > WIDE and not any(source.delimited for source in sources) else map
-    for table in in_turn(lambda n: SideTable(engine, "ab"[n], sources[n], pairs), (0, 1)):
-        tables.append(table)
-        progress(len(tables), 4)
-    for pair in pairs:
-        if pair.kind == "number" and any(one.remainder for one in pair.operands):
-            for one in pair.operands:
-                one.keep_long_digits()
-    uneven = tables[0].rows != tables[1].rows
-    for table, side in zip(tables, found.sides, strict=True):
-        if table.source.delimited and table.source.delimited.notes:
-            _note(found, ["title_rows"], side.file)
-        if table.empty_rows and (key or uneven):  # otherwise they are rows of missing values
-            table.drop_empty_rows()
-            _note(found, ["empty_rows"], side.file)
-    rows = Rows(engine, tables, key)
-    columns = [Cells(pair) for pair in pairs]
-    found.paired_rows = _compare_in_batches(rows, columns, progress)
-    for side, table, repeated, missing in zip(found.sides, tables, rows.repeated, rows.missing, strict=True):
-        side.rows, side.only_rows = table.rows, table.rows - found.paired_rows
-        side.repeated_keys, side.missing_keys = repeated, missing
+    paired, keyed = _pair_columns(sources, dataset, found)
+    tolerances = _tolerances(dataset.tolerance, [ours.name for ours, _ in paired], found.ignored)
+    workshop.steps = len(keyed) + len(paired)
+    _load(workshop, sources, bool(keyed), found)
+    pairs = [
+        pair_up(sources, both, Tolerance() if both in keyed else tolerance)
+        for both, tolerance in zip(paired, tolerances, strict=True)
+    ]
+    key = [pairs[paired.index(both)] for both in keyed]
+    found.key = [pair.name for pair in key]
+    counts = [source.rows for source in sources]
+    rows = Rows(counts, _key(workshop, key))
+    listing = Listing(key, pairs, workshop.folder if out else None)
+    columns = workshop.each(lambda pair: compare_cells(pair, rows, partial(listing.add, pair)), pairs)
+    found.paired_rows = rows.paired
+    for n, side in enumerate(found.sides):
+        side.rows, side.only_rows = counts[n], len(rows.only[n])
+        side.repeated_keys, side.missing_keys = len(rows.repeated[n]), len(rows.missing[n])
     for column in columns:
         found.columns.append(_summary(column))
-        _note(found, [*column.pair.conventions, *column.conventions(tables)], column.pair.name)
-    found.terminal_examples = examples_of(rows, columns, found)
+        _note(found, [*column.pair.conventions, *column.conventions], column.pair.name)
+    found.terminal_examples = list(listing.examples(rows))
     found.examples = found.terminal_examples if dataset.show_values else []
-    if not key and tables[0].rows == tables[1].rows and any(column.differing for column in columns):
-        _try_another_order(engine, tables, columns, found)
+    if not key and counts[0] == counts[1] and any(column.differing for column in columns):
+        _try_another_order(workshop, columns, found)
     if out:
-        write_cells(rows, columns, [side.name for side in found.sides], out)
+        listing.write([side.name for side in found.sides], workshop.folder / "cells.csv", out)
+
+
+def _load(workshop: Workshop, sources: Sequence[Source], keyed: bool, found: Differences) -> None:
+    if files := [(source, source.delimited) for source in sources if source.delimited]:
+        from crosscheck.datasets.parsed import STEP_BYTES, parse
+
+        workshop.steps += sum(2 + file.path.stat().st_size // STEP_BYTES for _, file in files)
+        parsed = workshop.each(lambda file: parse(file, workshop.step), [file for _, file in files])
+        for (source, _), (table, empty) in zip(files, parsed, strict=True):
+            source.table, source.empty = table, empty
+    workshop.rows = max(source.rows for source in sources)
+    uneven = sources[0].rows != sources[1].rows
+    for source, side in zip(sources, found.sides, strict=True):
+        if source.delimited and source.delimited.notes:
+            _note(found, ["title_rows"], side.file)
+        if source.empty.any() and (keyed or uneven):  # otherwise they are rows of missing values
+            source.drops_empty = True
+            _note(found, ["empty_rows"], side.file)
+
+
+def _key(workshop: Workshop, pairs: Sequence[Pair]) -> Key | None:
+    return reduce(Key.then, workshop.each(key_of, pairs)) if pairs else None
 
 
 def _note(found: Differences, conventions: Iterable[Convention], place: str) -> None:
@@ -123,36 +132,27 @@ def _note(found: Differences, conventions: Iterable[Convention], place: str) -> 
 
 
 def _pair_columns(
-    engine: Engine, sources: Sequence[Source], dataset: Dataset, found: Differences
-) -> tuple[list[Pair], list[Pair]]:
+    sources: Sequence[Source], dataset: Dataset, found: Differences
+) -> tuple[list[tuple[Column, Column]], list[tuple[Column, Column]]]:
     """All pairs, and those of the key."""
     ignore, kept, keys = [pattern.casefold() for pattern in dataset.ignore], [], []
     for source, side in zip(sources, found.sides, strict=True):
         columns, numbered = named_columns(source)
         side.columns = len(columns)
         _note(found, ["row_numbers"] if numbered else [], side.file)
-        keys.append([_named(name, columns, source).sql for name in dataset.key])
-        ignored = {
-            c.name: None for c in columns if matches(c.name.casefold(), ignore) and c.sql not in keys[-1]
-        }
+        keys.append([_named(name, columns, source) for name in dataset.key])
+        ignored = {c.name: None for c in columns if matches(c.name.casefold(), ignore) and c not in keys[-1]}
         kept.append([column for column in columns if column.name not in ignored])
         known = {name.casefold() for name in found.ignored}
         found.ignored += [name for name in ignored if name.casefold() not in known]
     paired = partners(*kept)
     for n, side in enumerate(found.sides):
-        used = {both[n].sql for both in paired}
-        side.only_columns = [column.name for column in kept[n] if column.sql not in used]
-    tolerances = _tolerances(dataset.tolerance, [ours.name for ours, _ in paired], found.ignored)
-    pairs = [
-        pair_up(engine, number, sources, both, Tolerance() if both[0].sql in keys[0] else tolerances[number])
-        for number, both in enumerate(paired)
-    ]
-    by_columns = {(both[0].sql, both[1].sql): pair for both, pair in zip(paired, pairs, strict=True)}
-    if not all(both in by_columns for both in zip(*keys, strict=True)):
+        used = {both[n] for both in paired}
+        side.only_columns = [column.name for column in kept[n] if column not in used]
+    keyed = list(dict.fromkeys(zip(keys[0], keys[1], strict=True)))
+    if not all(both in paired for both in keyed):
         raise CrosscheckError("the key names columns that differ only in letter case; rename one")
-    key = [by_columns[both] for both in dict.fromkeys(zip(*keys, strict=True))]
-    found.key = [pair.name for pair in key]
-    return pairs, key
+    return paired, keyed
 
 
 def _named(name: str, columns: Sequence[Column], source: Source) -> Column:
@@ -173,17 +173,6 @@ def _tolerances(given: Tolerances, paired: Sequence[str], ignored: Sequence[str]
     return [given.entries.get(name) or folded.get(name.casefold()) or Tolerance() for name in paired]
 
 
-def _compare_in_batches(rows: Rows, columns: Sequence[Cells], progress: Progress) -> int:
-    size = max(1, min(_BATCH_COLUMNS, _BATCH_CELLS // max(1, *(table.rows for table in rows.tables))))
-    batches = [columns[start : start + size] for start in range(0, len(columns) or 1, size)]
-    progress(len(batches), 2 * len(batches))
-    in_turn = rows.engine.each if rows.are_few else map
-    for done, count in enumerate(in_turn(lambda batch: compare_cells(rows, batch), batches), 1):
-        progress(len(batches) + done, 2 * len(batches))
-        paired: int = count
-    return paired
-
-
 def _summary(column: Cells) -> ComparedColumn:
     pair = column.pair
     ours, theirs = (operand.column.attributes for operand in pair.operands)
@@ -196,7 +185,7 @@ def _summary(column: Cells) -> ComparedColumn:
     return ComparedColumn(
         name=pair.name,
         differing=column.differing,
-        tolerated=bool(column.found & (WITHIN | STORED)),
+        tolerated=column.tolerated,
         largest=f"{column.largest:.3g}" if column.largest else "",
         tolerance=pair.tolerance.description if pair.kind == "number" else "none",
         types=pair.types,
@@ -204,27 +193,26 @@ def _summary(column: Cells) -> ComparedColumn:
     )
 
 
-def _try_another_order(
-    engine: Engine, tables: Sequence[SideTable], columns: Sequence[Cells], found: Differences
-) -> None:
+def _try_another_order(workshop: Workshop, columns: Sequence[Cells], found: Differences) -> None:
     """Look for a key among the columns that hold the same values on both sides, and compare again by it."""
-    candidates = [column.pair for column in columns[:_LONGEST_KEY]]
-    sums = []
-    for table in tables:
-        hashes = (f"sum(hash({', '.join(key_parts(tables, table, pair))}))" for pair in candidates)
-        sums.append(engine.row(f"SELECT {', '.join(hashes)} FROM {table.select(candidates)}"))
-    same = [column for column, ours, theirs in zip(columns, *sums, strict=False) if ours == theirs]
-    if not any(column.differing for column in same):
+    differing = [column.pair for column in columns[:_LONGEST_KEY] if column.differing]
+    workshop.steps += len(differing)
+    shuffled = list(compress(differing, workshop.each(holds_the_same, differing)))
+    if not shuffled:
         return
-    key = [column.pair for column in same]
-    if unique := not any(Rows(engine, tables, key).repeated):
-        shortest = next(n for n in range(1, len(key) + 1) if not any(Rows(engine, tables, key[:n]).repeated))
-        key = key[:shortest]
-        for pair in key[-2::-1]:
-            fewer = [other for other in key if other is not pair]
-            key = key if any(Rows(engine, tables, fewer).repeated) else fewer
-    again = [replace(column, overruled=[]) for column in columns]
-    paired = _compare_in_batches(Rows(engine, tables, key), again, lambda done, total: None)
-    found.reordered = paired == tables[0].rows and not any(column.differing for column in again)
-    if unique and paired == tables[0].rows:
-        found.proposed_key = [pair.name for pair in key]
+    key, codes = [], None
+    for pair in (c.pair for c in columns[:_LONGEST_KEY] if not c.differing or c.pair in shuffled):
+        key.append(pair)
+        codes = codes.then(key_of(pair)) if codes else key_of(pair)
+        if unique := codes.is_unique():
+            break
+    for pair in key[-2::-1] if unique else ():
+        fewer = [other for other in key if other is not pair]
+        if (shorter := reduce(Key.then, map(key_of, fewer))).is_unique():
+            key, codes = fewer, shorter
+    rows = Rows([side.rows for side in found.sides], codes)
+    if rows.paired == found.paired_rows:
+        workshop.steps += len(columns)
+        again = workshop.each(lambda column: compare_cells(column.pair, rows), columns)
+        found.reordered = not any(column.differing for column in again)
+        found.proposed_key = [pair.name for pair in key] if unique else []

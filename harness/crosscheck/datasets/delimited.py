@@ -1,4 +1,4 @@
-"""CSV files and workbooks: where the header stands, and how DuckDB is to read the rest as text."""
+"""CSV files and workbooks: where the header stands, and how the rest is written."""
 
 import csv
 import io
@@ -10,24 +10,29 @@ from pathlib import Path
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.common.textfile import decode
 from crosscheck.common.wording import some
-from crosscheck.datasets.engine import path_in_sql, quoted
-from crosscheck.datasets.layout import Layout, holds_number, may_end_in_note
+from crosscheck.datasets.layout import (
+    LONGEST_LINE,
+    NAME_ENCODING,
+    UNCLOSED,
+    Layout,
+    holds_number,
+    may_end_in_note,
+)
 from crosscheck.read.dialect import decimal_marks, separator_of
 
 SAMPLE_BYTES = 1 << 17
 SAMPLE_LINES = 30  # at the least, however long they are
-LONGEST_LINE = 1 << 21
 _CELLS_FOR_THE_MARK = 5000
 _CELLS_FOR_MISSING = 20_000
 _ROWS_FOR_QUOTES = 200
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.]*\d(?:[eE][-+]?\d+)?")
 _MISSING_MARKS = {"", ".", "NA"}
 _FIGURES = re.compile(r"-?(?!0\d)[\d.,]+(?:[eE][-+]?\d+)?|\d{4}-\d\d-\d\d")
-_NAME_ENCODING = "name its encoding, such as cp1252 for a CSV file from Excel or utf-16 for its Unicode text"
 
 
 @dataclass
 class Delimited:
+    name: str  # for messages
     path: Path
     spare: Path  # where a tidier copy may be put
     layout: Layout
@@ -47,23 +52,16 @@ class Delimited:
         }
         self.na_is_missing = "NA" in shown or not shown
 
-    def relation(self) -> str:
-        """Its columns are c0, c1, …, all text. Empty text stays, and only a bare NA can be NULL."""
-        types = {f"c{n}": "VARCHAR" for n in range(len(self.names))}
-        null = "'NA'" if self.na_is_missing else f"'', force_not_null = {list(types)}"
-        return f"""read_csv({path_in_sql(self.path)}, delim = {quoted(self.layout.separator)}, header = false,
-            skip = {self.layout.head}, auto_detect = false, hive_partitioning = false, quote = '"',
-            max_line_size = {LONGEST_LINE}, buffer_size = {4 * LONGEST_LINE}, columns = {types},
-            escape = '"', allow_quoted_nulls = false, nullstr = {null})"""
+    def check(self) -> None:
+        """Raise for the first faulty row. This is slow, so it waits for a sign of one."""
+        if fault := self.layout.first_fault(self.path, len(self.names)):
+            raise CrosscheckError(f"{self.name}, line {fault[0]}: {fault[1]}")
 
     def tidy_up(self) -> bool:
-        """Read a copy from now on, since DuckDB stops at mixed line ends. False if that was tried."""
+        """Read a copy from now on, since Arrow stops at a line of blanks. False if that was tried."""
         if self.path == self.spare:
             return False
-        try:
-            self.notes += self.layout.tidy(self.path, self.spare)
-        except csv.Error:
-            return False
+        self.notes += self.layout.tidy(self.path, self.spare)
         self.path = self.spare
         return True
 
@@ -83,7 +81,7 @@ def open_delimited(path: Path, encoding: str | None, copy: Path) -> Delimited:
     except LookupError:
         raise CrosscheckError(f"{encoding!r} is not a text encoding; try cp1252 or utf-16") from None
     except UnicodeError:
-        raise CrosscheckError(f"{path} is not {encoding or 'UTF-8'} text; {_NAME_ENCODING}") from None
+        raise CrosscheckError(f"{path} is not {encoding or 'UTF-8'} text; {NAME_ENCODING}") from None
     return _opened(copy, str(path), copy)
 
 
@@ -101,21 +99,6 @@ def open_workbook(path: Path, sheet: str | None, copy: Path) -> Delimited:
     file = _opened(copy, str(path), copy, ",")
     file.marks = {"."}
     return file
-
-
-def unreadable(name: str, error: Exception) -> CrosscheckError:
-    """DuckDB's own message quotes the line, which may be a patient's."""
-    message = str(error)
-    place = f"{name}, line {line[1]}" if (line := re.search(r"on Line: (\d+)", message)) else name
-    if widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
-        short = int(widths[2]) < int(widths[1])
-        cause = "the file may be cut short" if short else "a cell with the separator in it needs quotes"
-        return CrosscheckError(f"{place}: {'fewer' if short else 'more'} cells than the header has; {cause}")
-    if "Invalid unicode" in message:
-        return CrosscheckError(f"{place}: the text is not UTF-8; {_NAME_ENCODING}")
-    if "Maximum line size" in message:
-        return CrosscheckError(f"{place}: a row is longer than the limit of {LONGEST_LINE >> 20} MiB")
-    return CrosscheckError(f"{place}: a quotation mark is not closed, or the file is cut short")
 
 
 def _writing(path: Path) -> io.TextIOWrapper:
@@ -138,8 +121,8 @@ def _opened(path: Path, name: str, copy: Path, separator: str | None = None) -> 
     if layout.spaced or layout.trailing or may_end_in_note(path, layout):
         try:
             notes += layout.tidy(path, spare)
-        except csv.Error as error:
-            raise unreadable(name, error) from None
+        except csv.Error:
+            raise CrosscheckError(f"{name}: {UNCLOSED}") from None
         path, text = spare, _first_lines(spare, name)
     rows = list(csv.reader(io.StringIO(text), delimiter=separator))
     if sum(map(holds_number, rows[: layout.head - 1])) > 1:
@@ -151,7 +134,9 @@ def _opened(path: Path, name: str, copy: Path, separator: str | None = None) -> 
     names = [""] * (len(header) == layout.width - 1) + [cell.strip() for cell in header]
     sample = [row for row in rows if len(row) == len(names)]
     cells = [cell for row in sample[: 3 + _CELLS_FOR_THE_MARK // len(names)] for cell in row]
-    return Delimited(path, spare, layout, names, sample, decimal_marks(cells), _quoted(text, layout), notes)
+    return Delimited(
+        name, path, spare, layout, names, sample, decimal_marks(cells), _quoted(text, layout), notes
+    )
 
 
 def _quoted(text: str, layout: Layout) -> set[int]:
@@ -176,6 +161,6 @@ def _first_lines(path: Path, name: str) -> str:
         )
     if b"\0" in start:
         raise CrosscheckError(
-            f"{name} is not a data set of a known kind, nor UTF-8 text; if it is text, {_NAME_ENCODING}"
+            f"{name} is not a data set of a known kind, nor UTF-8 text; if it is text, {NAME_ENCODING}"
         )
     return decode(start)

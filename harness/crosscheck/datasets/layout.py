@@ -1,4 +1,4 @@
-"""Where the table lies in a delimited file, and a copy without what DuckDB cannot pass over."""
+"""Where the table lies in a delimited file, what is wrong with it, and a copy that Arrow can read."""
 
 import csv
 import io
@@ -6,11 +6,14 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from crosscheck.common.textfile import decode
 
+LONGEST_LINE = 1 << 21
+NAME_ENCODING = "name its encoding, such as cp1252 for a CSV file from Excel or utf-16 for its Unicode text"
+UNCLOSED = "a quotation mark is not closed, or the file is cut short"
 _LONGEST_FOOTER = 20  # rows
 _TAIL_BYTES = 1 << 12
 _WORDS = re.compile(r"[^\W\d_]{2}.* \S|\S .*[^\W\d_]{2}|^#")
@@ -21,6 +24,7 @@ _QUOTED = '"[^"]*"'
 class Layout:
     separator: str
     head: int  # rows down to and with the header
+    head_lines: int  # more than that if a heading has a line break
     width: int  # cells in a row, without the trailing ones
     spaced: bool  # a blank follows each separator
     trailing: bool  # lines end in separators that no column follows
@@ -44,7 +48,27 @@ class Layout:
         # R's write.table gives its row names no heading, and a last column may be empty all the same.
         row_names = len(header) == width - 1 and len(table) > 1 and table[1][1].startswith('"1"')
         trailing = 0 < used < max(width, len(header)) and not row_names
-        return cls(separator, titles + 1, used if trailing else width, spaced, trailing)
+        head_lines = sum(line.count("\n") + 1 for _, line in records[: titles + 1])
+        return cls(separator, titles + 1, head_lines, used if trailing else width, spaced, trailing)
+
+    def start(self, path: Path) -> int:
+        """The byte at which the first row below the header begins."""
+        with _open(path, "r") as lines:
+            return len("".join(islice(lines, self.head_lines)).encode(errors="surrogateescape"))
+
+    def first_fault(self, path: Path, width: int) -> tuple[int, str] | None:
+        """Its line and its cause, but none of its text, which may be a patient's."""
+        with _open(path, "r") as lines:
+            rows = csv.reader(islice(lines, self.head_lines, None), delimiter=self.separator, strict=True)
+            line = self.head_lines + 1
+            try:
+                for row in rows:
+                    if cause := _fault(row, width):
+                        return line, cause
+                    line = self.head_lines + rows.line_num + 1
+            except csv.Error:
+                return line, UNCLOSED
+        return None
 
     def tidy(self, path: Path, copy: Path) -> int:
         """Keep each row on its line and each cell as it was quoted. Gives the rows of the footer."""
@@ -82,6 +106,19 @@ class Layout:
         return count if any(map(any, last[:count])) else 0
 
 
+def _fault(row: Sequence[str], width: int) -> str:
+    text = "".join(row)
+    if not text.isascii() and re.search("[\udc80-\udcff]", text):
+        return f"the text is not UTF-8; {NAME_ENCODING}"
+    if len(text.encode()) + 3 * len(row) > LONGEST_LINE:
+        return f"a row is longer than the limit of {LONGEST_LINE >> 20} MiB"
+    if len(row) > width:
+        return "more cells than the header has; a cell with the separator in it needs quotes"
+    if len(row) < width and (len(row) > 1 or text.strip()):
+        return "fewer cells than the header has; the file may be cut short"
+    return ""
+
+
 def holds_number(row: Sequence[str]) -> bool:
     """Past its first cell, as a row of a table does and a title seldom."""
     return any(re.fullmatch(r" ?-?\d+([.,]\d+)?", cell) for cell in row[1:])
@@ -96,7 +133,7 @@ def may_end_in_note(path: Path, layout: Layout) -> bool:
 
 
 def _open(path: Path, mode: str) -> io.TextIOWrapper:
-    """Bytes that are not UTF-8 pass through, for DuckDB to report."""
+    """Bytes that are not UTF-8 pass through, for `first_fault` to report."""
     return io.TextIOWrapper(path.open(f"{mode}b"), "utf-8", "surrogateescape", newline="")
 
 

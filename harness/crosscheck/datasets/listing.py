@@ -1,99 +1,132 @@
 """The keys and values behind the counts: a few examples, or every differing cell in a file."""
 
-import csv
-import io
 import mmap
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, cast
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from crosscheck.common.outputs import check_outputs, write_table
-from crosscheck.datasets.cells import EXAMPLES, Cells, differing_cells
 from crosscheck.datasets.columns import Pair
-from crosscheck.datasets.engine import quoted
-from crosscheck.datasets.sides import Rows, SideTable
-from crosscheck.record.datasets import Differences, Example
+from crosscheck.datasets.rows import Rows
+from crosscheck.datasets.values import Values
+from crosscheck.datasets.vectors import (
+    TEXT,
+    Vector,
+    bytes_of,
+    from_numpy,
+    fullmatch,
+    string,
+    strings,
+    to_numpy,
+)
+from crosscheck.record.datasets import Example
 
 _KIND = "list of differing cells"
+_EXAMPLES = 3
 _COLUMNS_WITH_EXAMPLES = 20
 _LONGEST_EXAMPLE = 200
-
-
-def examples_of(rows: Rows, columns: Sequence[Cells], found: Differences) -> list[Example]:
-    examples = []
-    for number, (table, side) in enumerate(zip(rows.tables, found.sides, strict=True)):
-        kinds: list[tuple[Literal["only", "repeated", "missing"], int, str]] = [
-            ("only", side.only_rows, rows.unpaired(table)),
-            ("repeated", side.repeated_keys, f"{rows.side(table)} WHERE nth = 2"),
-            ("missing", side.missing_keys, f"{rows.side(table)} WHERE {rows.is_missing(table)}"),
-        ]
-        for kind, count, where in kinds:
-            query = f"SELECT {_key(rows, table)} FROM {where} ORDER BY {table.alias}.r LIMIT {EXAMPLES}"
-            examples += [
-                Example(kind, key, side=number) for (key,) in (rows.engine.rows(query) if count else ())
-            ]
-    if shown := [column for column in columns if column.examples][:_COLUMNS_WITH_EXAMPLES]:
-        examples += _cell_examples(rows, shown)
-    return examples
-
-
-def _cell_examples(rows: Rows, columns: Sequence[Cells]) -> Iterator[Example]:
-    places = [[divmod(row_pair, 1 << 32) for row_pair in column.examples] for column in columns]
-    fetched = []
-    for side, table in enumerate(rows.tables):
-        numbers = ", ".join(str(both[side]) for place in places for both in place)
-        cells = ", ".join(_shown(table, column.pair) for column in columns)
-        select = table.select([*rows.key, *(column.pair for column in columns)])
-        found = rows.engine.rows(
-            f"SELECT r, {_key(rows, table)}, [{cells}] FROM {select} WHERE r IN ({numbers})"
-        )
-        fetched.append({number: (key, texts) for number, key, texts in found})
-    for n, (column, place) in enumerate(zip(columns, places, strict=True)):
-        for a, b in place:
-            (key, ours), (_, theirs) = fetched[0][a], fetched[1][b]
-            yield Example("cell", key, column.pair.name, (ours[n], theirs[n]))
-
-
-def _key(rows: Rows, table: SideTable) -> str:
-    return f"[{', '.join(f'left({part}, {_LONGEST_EXAMPLE})' for part in rows.key_texts(table))}]"
-
-
-def _shown(table: SideTable, pair: Pair) -> str:
-    """Quotation marks show blanks, and tell text from a number."""
-    mark = quoted('"' if pair.kind == "text" else "")
-    return f"coalesce({mark} || left({table.text(pair)}, {_LONGEST_EXAMPLE}) || {mark}, 'missing')"
 
 
 def check_out(out: Path, inputs: Sequence[object]) -> None:
     check_outputs({_KIND: out}, [Path(path) for path in inputs if isinstance(path, str | os.PathLike)])
 
 
-def write_cells(rows: Rows, columns: Sequence[Cells], names: Sequence[str], out: Path) -> None:
-    """The keys, `column` and both values, column by column. A missing value is an empty cell."""
-    heading = [*([pair.name for pair in rows.key] or ["row"]), "column", *names]
-    whole, part = rows.engine.folder / "cells.csv", rows.engine.folder / "part.csv"
-    with whole.open("w+b") as stream:
-        line = io.StringIO()
-        safe = rows.engine.row(f"SELECT {', '.join(_stays_text(quoted(name)) for name in heading)}")
-        csv.writer(line, lineterminator="\n").writerow(safe)
-        stream.write(line.getvalue().encode())
-        for column in columns:
-            if column.differing:
-                cells = [*rows.key_texts(rows.tables[0]), quoted(column.pair.name)]
-                cells += [table.text(column.pair) for table in rows.tables]
-                texts = ", ".join(map(_stays_text, cells))
-                query = f"SELECT {texts} FROM {differing_cells(rows, column)} ORDER BY a.r"
-                rows.engine.rows(f"COPY ({query}) TO {quoted(str(part))} (HEADER false)")
+class Listing:
+    """If there is a `folder`, each column's differing cells are gathered there for `write`."""
+
+    def __init__(self, key: Sequence[Pair], pairs: Sequence[Pair], folder: Path | None) -> None:
+        self._key = key
+        self._parts = {pair: folder / f"cells{n}" for n, pair in enumerate(pairs)} if folder else {}
+        self._examples: dict[Pair, list[tuple[int, str, str]]] = {pair: [] for pair in pairs}
+
+    def add(self, pair: Pair, places: Vector, *both: Values) -> None:
+        if wanted := min(len(places), _EXAMPLES - len(self._examples[pair])):
+            shown = (_shown(pair, side, values[:wanted]) for side, values in enumerate(both))
+            self._examples[pair] += zip(places[:wanted].tolist(), *shown, strict=True)
+        if pair in self._parts:
+            cells = [operand.texts(values) for operand, values in zip(pair.operands, both, strict=True)]
+            keys = self._key_texts(0, self._first_keys, places)
+            with self._parts[pair].open("ab") as stream:
+                stream.write(_lines([*keys, strings([pair.name]), *cells]))
+
+    def examples(self, rows: Rows) -> Iterator[Example]:
+        kinds: dict[Literal["only", "repeated", "missing"], list[Vector]]
+        kinds = {"only": rows.only, "repeated": rows.repeated, "missing": rows.missing}
+        for side in 0, 1:
+            if any(len(places[side]) for places in kinds.values()):
+                columns = self._keys(side) if side else self._first_keys
+                for kind, places in kinds.items():
+                    keys = self._short_keys(side, columns, places[side][:_EXAMPLES])
+                    yield from (Example(kind, key, side=side) for key in keys)
+        for pair, found in [entry for entry in self._examples.items() if entry[1]][:_COLUMNS_WITH_EXAMPLES]:
+            keys = self._short_keys(0, self._first_keys, np.array([place for place, _, _ in found]))
+            for key, (_, ours, theirs) in zip(keys, found, strict=True):
+                yield Example("cell", key, pair.name, (ours, theirs))
+
+    def write(self, names: Sequence[str], whole: Path, out: Path) -> None:
+        """The keys, `column` and both values, column by column. A missing value is an empty cell."""
+        heading = [*([pair.name for pair in self._key] or ["row"]), "column", *names]
+        with whole.open("w+b") as stream:
+            stream.write(_lines([strings([name]) for name in heading]))
+            for part in filter(Path.exists, self._parts.values()):
                 with part.open("rb") as lines:
                     shutil.copyfileobj(lines, stream)
-        stream.flush()
-        with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:  # it may not fit in memory
-            write_table(out, cast(bytes, content), _KIND)
+                part.unlink()
+            stream.flush()
+            with mmap.mmap(
+                stream.fileno(), 0, access=mmap.ACCESS_READ
+            ) as content:  # it may not fit in memory
+                write_table(out, cast(bytes, content), _KIND)
+
+    @cached_property
+    def _first_keys(self) -> list[Values]:
+        return self._keys(0)
+
+    def _keys(self, side: int) -> list[Values]:
+        return [pair.operands[side].values() for pair in self._key]
+
+    def _key_texts(self, side: int, columns: Sequence[Values], places: Vector) -> list[pa.Array]:
+        texts = [pair.operands[side].texts(c[places]) for pair, c in zip(self._key, columns, strict=True)]
+        return texts or [from_numpy(places + 1).cast(TEXT)]
+
+    def _short_keys(self, side: int, columns: Sequence[Values], places: Vector) -> Iterator[list[str]]:
+        for key in zip(*(texts.to_pylist() for texts in self._key_texts(side, columns, places)), strict=True):
+            yield [(part or "")[:_LONGEST_EXAMPLE] for part in key]
 
 
-def _stays_text(cell: str) -> str:
+def _shown(pair: Pair, side: int, values: Values) -> list[str]:
+    """Quotation marks show blanks, and tell text from a number."""
+    mark = '"' if pair.kind == "text" else ""
+    texts = pair.operands[side].texts(values).to_pylist()
+    return ["missing" if text is None else f"{mark}{text[:_LONGEST_EXAMPLE]}{mark}" for text in texts]
+
+
+def _lines(columns: Sequence[pa.Array]) -> memoryview:
+    """As CSV, where a column of one cell stands in every row. Arrow's writer would quote every cell."""
+    first, *others = map(_field, columns)
+    cells = (texts[0] if len(texts) == 1 else texts for texts in others)
+    lines = pc.binary_join_element_wise(first, *cells, string(","), null_handling="replace")
+    return bytes_of(pc.binary_join_element_wise(lines, string(""), string("\n")))[1].data
+
+
+def _field(texts: pa.Array) -> pa.Array:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
-    formula = rf"regexp_matches({cell}, '^[-=+@\t\r]') AND try_cast({cell} AS DOUBLE) IS NULL"
-    return f"CASE WHEN {formula} THEN '''' || {cell} ELSE {cell} END"
+    formula = to_numpy(pc.match_substring_regex(texts, r"^[-=+@\t\r]"))
+    if formula.any():
+        formula &= ~fullmatch(texts, r"[-+](?:inf|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
+        texts = _wrapped(texts, formula, "'", "")
+    if (needs_quotes := to_numpy(pc.match_substring_regex(texts, '^$|[,"\r\n]'))).any():
+        texts = _wrapped(pc.replace_substring(texts, '"', '""'), needs_quotes, '"', '"')
+    return texts
+
+
+def _wrapped(texts: pa.Array, which: Vector, before: str, after: str) -> pa.Array:
+    wrapped = pc.binary_join_element_wise(string(before), texts, string(after), string(""))
+    return pc.if_else(from_numpy(which), wrapped, texts)

@@ -1,45 +1,39 @@
-"""One file or frame as a relation that DuckDB can query, with what is known of its columns."""
+"""One file or frame, whose columns are read one at a time, with what is known of them."""
 
 import os
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import duckdb
+import numpy as np
+import pyarrow as pa
 
-from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.delimited import Delimited, open_delimited, open_workbook
-from crosscheck.datasets.engine import Engine, path_in_sql
-from crosscheck.datasets.formats import Loaded, load, read_parquet, reading
+from crosscheck.datasets.formats import Described, load, reading
+from crosscheck.datasets.vectors import Vector, from_numpy
 from crosscheck.study.datasets import PARQUET, WORKBOOKS, is_dataset
 
 # written: text in a CSV file or a workbook, which may stand for any of the others
 Kind = Literal["number", "logical", "date", "time", "text", "written"]
 SAS = (".xpt", ".sas7bdat")
 SPSS = (".sav", ".zsav")
-# Parquet columns that DuckDB would read as microseconds and as doubles.
-_TOO_FINE = (
-    "(logical_type LIKE '%NanoSeconds%' AND logical_type NOT LIKE 'Timestamp%UTC=0%') OR precision > 38"
-)
-_DURATIONS = "key = 'pandas' AND contains(value::VARCHAR, 'timedelta64')"  # it would drop their unit
-_KINDS: dict[str, Kind] = {
-    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\)": "number",
-    "BOOLEAN": "logical",
-    r"DATE|TIMESTAMP[\w ]*": "date",
-    "TIME|TIME_NS|INTERVAL": "time",
+_KINDS: dict[Kind, tuple[Callable[[pa.DataType], bool], ...]] = {
+    "number": (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null),
+    "logical": (pa.types.is_boolean,),
+    "date": (pa.types.is_date, pa.types.is_timestamp),
+    "time": (pa.types.is_time, pa.types.is_duration),
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     name: str
-    sql: str
+    number: int
     kind: Kind
-    type: str = "VARCHAR"  # DuckDB's
+    type: pa.DataType = field(default_factory=pa.string)  # of a factor's labels
     factor: bool = False
-    special: str | None = None  # SQL for each row's special missing value
+    special: "pa.Array | None" = None  # each row's special missing value
     value_labels: Mapping[float, str] = field(default_factory=dict)
     attributes: Mapping[str, str] = field(default_factory=dict)
     sample: Sequence[str] = ()  # the first cells of a written column
@@ -50,9 +44,15 @@ class Column:
 class Source:
     name: str  # for messages
     suffix: str  # empty for a frame
-    relation: str  # has the columns, and unless it is delimited also `r`, the row's number from 0
     columns: list[Column]
+    table: Any = None  # an Arrow table or a Parquet file; a delimited file has none until it is parsed
     delimited: Delimited | None = None
+    empty: Vector = field(default_factory=lambda: np.zeros(0, bool))  # which of its rows are
+    drops_empty: bool = False
+
+    @property
+    def rows(self) -> int:
+        return int(self.table.num_rows - (self.empty.sum() if self.drops_empty else 0))
 
     @property
     def blank_is_missing(self) -> bool:
@@ -63,74 +63,69 @@ class Source:
         """Whether the format cannot tell trailing blanks from none."""
         return self.suffix in (*SAS, *SPSS)
 
+    def read(self, column: Column) -> pa.ChunkedArray:
+        cells = self.table.column(column.number)
+        if column.factor:
+            cells = pa.chunked_array([_labels(chunk) for chunk in cells.chunks], _labels_type(column.type))
+        return cells.filter(from_numpy(~self.empty)) if self.drops_empty else cells
 
-def open_source(engine: Engine, data: object, alias: str, encoding: str | None, sheet: str | None) -> Source:
+    def close(self) -> None:
+        """Windows cannot delete a file that is open."""
+        if hasattr(self.table, "close"):
+            self.table.close()
+
+
+def _labels_type(type: pa.DataType) -> pa.DataType:
+    return pa.large_string() if str(type) == "string_view" else type  # Arrow cannot pick from views
+
+
+def _labels(factor: pa.DictionaryArray) -> pa.Array:
+    return factor.dictionary.cast(_labels_type(factor.type.value_type)).take(factor.indices)
+
+
+def open_source(data: object, copy: Path, encoding: str | None, sheet: str | None) -> Source:
+    """`copy` is where a tidier file may be put, and its stem names a frame."""
     if not isinstance(data, str | os.PathLike):
         from crosscheck.datasets.formats.frames import from_frame
 
-        return _registered(engine, from_frame(data, alias), alias, alias, "")
+        return _typed(copy.stem, "", *from_frame(data, copy.stem))
     path = Path(data)
     suffix = path.suffix.lower()
     with reading(path):
         if suffix in PARQUET:
-            return _parquet(engine, path, alias)
+            from crosscheck.datasets.formats.parquet import Parquet
+
+            table = Parquet(path)
+            return _typed(str(path), ".parquet", table, [Described() for _ in table.schema])
         if is_dataset(path):
-            return _registered(engine, load(path, encoding), alias, str(path), suffix)
-        copy = engine.folder / f"{alias}.csv"
+            return _typed(str(path), suffix, *load(path, encoding))
         file = (
             open_workbook(path, sheet, copy) if suffix in WORKBOOKS else open_delimited(path, encoding, copy)
         )
+    samples = list(zip(*file.sample, strict=True)) or [()] * len(file.names)
     columns = [
-        Column(name, f"c{n}", "written", sample=[row[n] for row in file.sample], quoted=n in file.quoted)
+        Column(name, n, "written", sample=samples[n], quoted=n in file.quoted)
         for n, name in enumerate(file.names)
     ]
-    return Source(str(path), suffix, file.relation(), columns, file)
+    return Source(str(path), suffix, columns, delimited=file)
 
 
-def _parquet(engine: Engine, path: Path, alias: str) -> Source:
-    scan = f"read_parquet({path_in_sql(path)}, hive_partitioning = false, file_row_number = true)"
-    try:
-        *described, _ = engine.rows(f"DESCRIBE FROM {scan}")
-    except duckdb.Error as error:
-        cause = str(error).splitlines()[0].partition("Error: ")[2]
-        raise CrosscheckError(f"{path} is not a readable Parquet file, or it is cut short: {cause}") from None
-    if engine.rows(
-        f"""SELECT 1 FROM parquet_schema({path_in_sql(path)}) WHERE {_TOO_FINE}
-        UNION ALL SELECT 1 FROM parquet_kv_metadata({path_in_sql(path)}) WHERE {_DURATIONS}"""
-    ):
-        from crosscheck.datasets.formats.frames import from_frame
-
-        return _registered(engine, from_frame(read_parquet(path), alias), alias, str(path), ".parquet")
-    columns = [_typed(name, n, type) for n, (name, type, *_) in enumerate(described)]
-    return Source(str(path), ".parquet", f"{scan} t({', '.join(c.sql for c in columns)}, r)", columns)
-
-
-def _registered(engine: Engine, loaded: Loaded, alias: str, name: str, suffix: str) -> Source:
-    import numpy as np
-    import pyarrow as pa
-
-    from crosscheck.datasets.formats.arrays import without_loss
-
-    table = loaded.table
-    arrays = {f"c{n}": without_loss(array) for n, array in enumerate(table.columns)}
-    specials = {n: about.special_missing for n, about in enumerate(loaded.described)}
-    arrays |= {f"s{n}": codes for n, codes in specials.items() if codes is not None}
-    relation = f"{alias}_frame"
-    try:
-        engine.register(relation, pa.table({**arrays, "r": np.arange(table.num_rows)}))
-        types = [type for _, type, *_ in engine.rows(f"DESCRIBE {relation}")]
-    except duckdb.Error as error:
-        raise CrosscheckError(f"{name} has a column of a type that cannot be compared: {error}") from None
+def _typed(name: str, suffix: str, table: Any, described: Sequence[Described]) -> Source:
     columns = []
-    for n, (stored, about) in enumerate(zip(table.schema, loaded.described, strict=True)):
-        column = _typed(stored.name, n, "DECIMAL(76)" if pa.types.is_decimal256(stored.type) else types[n])
-        column.factor = pa.types.is_dictionary(stored.type)
-        column.special = f"s{n}" if f"s{n}" in arrays else None
-        column.value_labels, column.attributes = about.value_labels, about.attributes
-        columns.append(column)
-    return Source(name, suffix, relation, columns)
-
-
-def _typed(name: str, number: int, type: str) -> Column:
-    kinds = (kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type))
-    return Column(name, f"c{number}", next(kinds, "text"), type)
+    for n, (stored, about) in enumerate(zip(table.schema, described, strict=True)):
+        factor = pa.types.is_dictionary(stored.type)
+        type = stored.type.value_type if factor else stored.type
+        kind = next((kind for kind, tests in _KINDS.items() if any(test(type) for test in tests)), "text")
+        columns.append(
+            Column(
+                stored.name,
+                n,
+                kind,
+                type,
+                factor,
+                about.special_missing,
+                about.value_labels,
+                about.attributes,
+            )
+        )
+    return Source(name, suffix, columns, table)

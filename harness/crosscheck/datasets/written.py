@@ -1,56 +1,48 @@
-"""What the text in a CSV file or a workbook stands for, as SQL.
-
-Each cell gives a value or else a remainder: its own text, where that is neither a value nor missing.
-"""
+"""What the text in a CSV file or a workbook stands for. Dates are in dates.py."""
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 
-from crosscheck.datasets.engine import quoted
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crosscheck.datasets import dates
 from crosscheck.datasets.source import Kind
+from crosscheck.datasets.values import LONG, Values
+from crosscheck.datasets.vectors import (
+    Vector,
+    bytes_of,
+    from_bytes,
+    from_numpy,
+    fullmatch,
+    is_valid,
+    lengths,
+    strings,
+    take,
+    to_numpy,
+)
 from crosscheck.read.dialect import decimal_marks
 from crosscheck.read.numbers import MISSING
 
-SPECIAL = r"\.[A-Za-z_]"  # SAS's and Stata's special missing values
-ISO = "ISO"
-LONG = 2**53  # from here on a double no longer holds each integer
 SURE_DIGITS = 15  # no two numbers of so few digits share a double
+_SPECIAL = r"\.[A-Za-z_]"  # SAS's and Stata's special missing values
 _CELLS_TRIED = 40
-_NO_VALUE = ", ".join(map(quoted, sorted({*MISSING, "nat"})))
-_DAYS = (
-    "%d%b%Y",
-    "%d-%b-%Y",
-    "%d %b %Y",
-    "%b %d, %Y",
-    "%d.%m.%Y",
-    "%m/%d/%Y",
-    "%d/%m/%Y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-)
-_CLOCKS = (
-    "",
-    " %H:%M",
-    " %H:%M:%S",
-    ":%H:%M:%S",
-    " %H:%M:%S.%f",
-    ":%H:%M:%S.%f",
-    " %I:%M:%S %p",
-    " %I:%M %p",
-)
-_ISO = r"\d{4}[-/]\d\d?[-/]\d\d?(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d{1,6}0*)?)?)?"
-_ZONE = r" ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
-_TIME = r"\d+:\d\d(?::\d\d(?:\.\d{1,6})?)?"
-_PLAIN = re.compile(r"-?(?!0\d)(?=\.?\d)[0-9]{0,15}(?:\.[0-9]+)?(?:[eE]-[0-9]+)?")
-_NUMBER = re.compile(
+_NO_VALUE = strings(sorted({*MISSING, "nat"}))
+_LOGICALS = strings(["false", "true", "0", "1"])
+_LOOKS_LIKE_NUMBER = re.compile(
     r"\s*[-+]?(?!0\d)(?=[.,]?\d)(?:\d*|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d*)?(?:[eE][-+]?\d+)?\s*|[-+]?[iI]nf"
 )
+# 007 is a code. With no known mark, 1,234 may be either of two numbers.
+_NUMBER = r"(?:(?:-\d+|\+?(?:0|[1-9]\d*))(?:\.\d*)?|[-+]?\.\d+)(?:[eE][-+]?\d+)?|[-+]?(?i:inf|infinity)"
+_GROUPED = {True: r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", False: r"[-+]?[1-9]\d{0,2}(,\d{3}){2,}"}
 
 
 def filled(sample: Sequence[str]) -> list[str]:
     return [
-        c for c in dict.fromkeys(sample) if c.strip().lower() not in MISSING and not re.fullmatch(SPECIAL, c)
+        c
+        for c in dict.fromkeys(sample)
+        if c.strip().lower() not in MISSING and not (c[0] == "." and re.fullmatch(_SPECIAL, c))
     ]
 
 
@@ -59,44 +51,13 @@ def guess_kind(sample: Sequence[str]) -> Kind | None:
     cells = filled(sample)
     if not cells:
         return None
-    if all(map(_NUMBER.fullmatch, cells)):
+    if all(map(_LOOKS_LIKE_NUMBER.fullmatch, cells)):
         return "number"
     if all(cell.lower() in ("true", "false") for cell in cells):
         return "logical"
-    if all(re.fullmatch(_TIME, cell) for cell in cells):
+    if all(map(dates.is_time, cells)):
         return "time"
-    return "date" if date_spellings(cells) else "text"
-
-
-def is_plain(sample: Sequence[str], fine_from: float) -> bool:
-    """Whether the first cells are all such that none `is_doubtful`."""
-    return all(
-        cell in ("", ".", "NA")
-        or (
-            _PLAIN.fullmatch(cell)
-            and (abs(float(cell)) < fine_from or len(cell) <= SURE_DIGITS or cell == repr(float(cell)))
-        )
-        for cell in sample[:_CELLS_TRIED]
-    )
-
-
-def date_spellings(cells: Sequence[str]) -> list[str]:
-    """The spellings that read all of these cells: two for 01/02/2020."""
-    if all(re.fullmatch(f"{_ISO}(?:{_ZONE})?", cell) for cell in cells):
-        return [ISO]
-    if not re.search(r"\d{4}", cells[0]):
-        return []
-    return [
-        day for day in _DAYS if all(any(_reads(cell, day + clock) for clock in _CLOCKS) for cell in cells)
-    ]
-
-
-def _reads(cell: str, spelling: str) -> bool:
-    try:
-        datetime.strptime(cell, spelling)
-    except ValueError:
-        return False
-    return True
+    return "date" if dates.spellings(cells) else "text"
 
 
 def decimal_mark(sample: Sequence[str], file_marks: set[str]) -> str:
@@ -105,69 +66,101 @@ def decimal_mark(sample: Sequence[str], file_marks: set[str]) -> str:
     return "," if marks == {","} else "." if marks else ""
 
 
-def as_number(cell: str, mark: str) -> str:
-    if mark == ",":
-        grouped = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"
-        number = f"""CASE WHEN NOT contains({cell}, '.') OR regexp_full_match({cell}, '{grouped}')
-            THEN try_cast({with_point(cell, mark)} AS DOUBLE) END"""
-    else:
-        grouped = r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?" if mark else r"[-+]?[1-9]\d{0,2}(,\d{3}){2,}"
-        number = f"""coalesce(try_cast({cell} AS DOUBLE),
-            CASE WHEN regexp_full_match({cell}, '{grouped}') THEN {with_point(cell, mark)}::DOUBLE END)"""
-    # 007 is a code. DuckDB would read 1_0 as ten, +-1 as a number, 12E345 as infinity and 1e-400 as zero.
-    code = rf"""{cell} BETWEEN '00' AND '0:' OR contains({cell}, '_')
-        OR CASE WHEN {cell} < '-' THEN regexp_matches({cell}, '^\s*\+?0\d|\+-') ELSE false END
-        OR CASE WHEN try_cast({cell} AS DOUBLE) IN (0, 'inf', '-inf') AND strlen({cell}) > 4
-            THEN regexp_matches({cell}, '[1-9].*[eE]') ELSE false END"""
-    return f"CASE WHEN NOT ({code}) THEN {number} END"
+def as_numbers(cells: pa.Array, mark: str) -> Vector:
+    """NaN for a cell that is none."""
+    cells = _with_point(cells, mark)
+    offsets, data = bytes_of(cells)
+    if not len(data):
+        return np.full(len(cells), np.nan)
+    # A pattern takes three times as long as the cast, so it is kept for cells that start oddly.
+    size, first, second = (
+        np.diff(offsets),
+        *(data[n:].take(offsets[:-1], mode="clip") for n in (0, min(1, len(data) - 1))),
+    )
+    digit, long = first - ord("0") < 10, size > 1
+    code = (first == ord("0")) & long & (second - ord("0") < 10)
+    plain = (digit & (size > 0) & ~code | long & (first - ord("-") < 2)) & is_valid(cells)
+    try:
+        numbers = to_numpy(from_bytes(offsets, data, plain).cast(pa.float64()), np.float64, np.nan)
+        odd = np.flatnonzero(long & ~plain)
+    except pa.ArrowInvalid:
+        numbers, odd = np.full(len(cells), np.nan), np.flatnonzero(size)
+    if len(odd):
+        texts = pc.utf8_trim_whitespace(take(cells, odd))
+        good = fullmatch(texts, f"{_NUMBER}|{_GROUPED[bool(mark)]}")
+        bare = pc.replace_substring(texts.filter(from_numpy(good)), ",", "")
+        numbers = numbers.copy()
+        numbers[odd[good]] = to_numpy(bare.cast(pa.float64()), np.float64)
+    # 12E345 is not infinity, nor 1e-400 zero.
+    if len(extreme := np.flatnonzero(((numbers == 0) | np.isinf(numbers)) & (size > 4))):
+        numbers = numbers.copy()
+        numbers[extreme[fullmatch(take(cells, extreme), r"[^eE]*[1-9].*|.*\.0{300}.*[1-9].*")]] = np.nan
+    return numbers
 
 
-def with_point(number: str, mark: str) -> str:
-    return f"replace(replace({number}, '.', ''), ',', '.')" if mark == "," else f"replace({number}, ',', '')"
+def _with_point(cells: pa.Array, mark: str) -> pa.Array:
+    """If the mark is a comma, commas and points change places: they differ in one bit."""
+    if mark != ",":
+        return cells
+    offsets, data = bytes_of(cells)
+    data = data[offsets[0] :]
+    return from_bytes(offsets - offsets[0], data ^ ((data | 2) == ord(".")) * np.uint8(2), is_valid(cells))
 
 
-def is_doubtful(cell: str, value: str, fine_from: float) -> str:
-    """Whether a number needs more care than the plain cast that gave `value`."""
-    too_fine = f"strlen({cell}) > {SURE_DIGITS} AND {cell} <> {value}::VARCHAR"
-    return f"""contains({cell}, '_') OR {cell} < '0:' AND ({cell} >= '00' OR {cell} < '-' AND {cell} <> '')
-        OR {value} IS NULL AND {cell} NOT IN ('', '.') OR {value} = 0 AND {cell} LIKE '_%-%'
-        OR abs({value}) >= {fine_from!r}::DOUBLE AND (abs({value}) >= {LONG} OR {too_fine})"""
+def as_logicals(cells: pa.Array) -> Vector:
+    return to_numpy(pc.index_in(_words(cells), _LOGICALS), np.float64, np.nan) % 2
 
 
-def has_finer_digits(cell: str, value: str, printed: bool) -> str:
-    """Whether a number says more than its double. If `printed`, 0.10000000000000001 is just 0.1 at length."""
-    figures = _figures(cell)
-    spellings = [f"{value}::VARCHAR"]
-    spellings += [f"printf('%.*e', least(strlen({figures}), 99)::INT - 1, {value})"] if printed else []
-    tests = [f"strlen({cell}) <= {SURE_DIGITS}", f"strlen({figures}) <= {SURE_DIGITS}"]
-    tests += [f"{figures} = {_figures(spelling)}" for spelling in spellings]
-    return f"CASE {' '.join(f'WHEN {test} THEN false' for test in tests)} ELSE true END"
+def _words(cells: pa.Array) -> pa.Array:
+    return pc.ascii_lower(pc.ascii_trim(cells, " "))
 
 
-def _figures(number: str) -> str:
-    return rf"trim(regexp_replace({number}, '[eE].*|\D', '', 'g'), '0')"
+def with_remainders(data: Vector, cells: pa.Array, missing_words: bool) -> Values:
+    """A cell that gave no value keeps its text, unless that only says that it is missing."""
+    places = np.flatnonzero(np.isnan(data) & (lengths(cells) > 0))
+    if len(places) and missing_words:
+        places = places[~to_numpy(pc.is_in(_words(take(cells, places)), _NO_VALUE))]
+    if not len(places):
+        return Values(data)
+    texts = take(cells, places)
+    return Values(data).keeping(
+        pc.if_else(from_numpy(fullmatch(texts, _SPECIAL)), pc.ascii_upper(texts), texts), places
+    )
 
 
-def as_logical(cell: str) -> str:
-    word = f"lower(trim({cell}))"
-    return f"CASE WHEN {word} IN ('true', '1') THEN 1 WHEN {word} IN ('false', '0') THEN 0 END::DOUBLE"
+def with_digits(values: Values, cells: pa.Array, mark: str, fine_from: float, printed: bool) -> Values:
+    """Long integers keep their digits, and so does a number from `fine_from` up that its double cuts short.
+
+    If `printed`, 0.10000000000000001 is just 0.1 at length.
+    """
+    if not (large := abs(values.data) >= fine_from).any():
+        return values
+    long = (abs(values.data) >= LONG) & np.isfinite(values.data)
+    places = np.flatnonzero(long | large & np.isfinite(values.data) & (lengths(cells) > SURE_DIGITS))
+    numbers, long, texts = values.data[places], long[places], _with_point(take(cells, places), mark)
+    shortest = from_numpy(numbers).cast(cells.type)
+    if not len(doubtful := np.flatnonzero(long | to_numpy(pc.not_equal(texts, shortest)))):
+        return values
+    places, numbers, long = places[doubtful], numbers[doubtful], long[doubtful]
+    texts = pc.utf8_trim_whitespace(pc.replace_substring(take(texts, doubtful), ",", ""))
+    own = figures(texts)
+    kept = (lengths(own) > SURE_DIGITS) & to_numpy(pc.not_equal(own, figures(take(shortest, doubtful))))
+    in_full = long & fullmatch(texts, r"[-+]?\d+(\.\d*)?") if long.any() else long
+    if printed and len(finer := np.flatnonzero(kept & ~in_full)):
+        both = zip((lengths(own)[finer].clip(max=99) - 1).tolist(), numbers[finer].tolist(), strict=True)
+        at_length = strings(["%.*e" % digits_and_number for digits_and_number in both])  # noqa: UP031
+        kept[finer] = to_numpy(pc.not_equal(take(own, finer), figures(at_length)))
+    chosen = np.flatnonzero(kept | in_full)
+    as_written = pc.replace_substring_regex(take(texts, chosen), r"^\+|\.0*$", "")
+    values = values.keeping(as_written, places[chosen])
+    return values.with_long_digits() if (long & ~kept & ~in_full).any() else values
 
 
-def as_seconds(cell: str) -> str:
-    return f"CASE WHEN regexp_full_match({cell}, '{_TIME}') THEN epoch(try_cast({cell} AS INTERVAL)) END"
-
-
-def as_date(cell: str, spelling: str) -> str:
-    if spelling != ISO:
-        return f"try_strptime({cell}, [{', '.join(quoted(spelling + clock) for clock in _CLOCKS)}])"
-    # A plain cast would drop the zone, and whatever else follows the time.
-    plain = f"strlen({cell}) = 10 OR regexp_full_match({cell}, '{_ISO}')"
-    in_utc = f"make_timestamp(epoch_us(try_cast({cell} AS TIMESTAMPTZ)))"
-    return f"""CASE WHEN {plain} THEN try_cast({cell} AS TIMESTAMP)
-        WHEN regexp_full_match({cell}, '{_ISO}{_ZONE}') THEN {in_utc} END"""
-
-
-def remainder(cell: str) -> str:
-    """For a cell that gave no value."""
-    return f"""CASE WHEN {cell} = '' OR lower(trim({cell})) IN ({_NO_VALUE}) THEN NULL
-        WHEN regexp_full_match({cell}, '{SPECIAL}') THEN upper({cell}) ELSE {cell} END"""
+def figures(numbers: pa.Array) -> pa.Array:
+    """The significant digits of numbers: 125 for -0.01250e3."""
+    offsets, data = bytes_of(numbers)
+    if ((data[offsets[0] :] | 0x20) == ord("e")).any():
+        numbers = pc.list_element(
+            pc.split_pattern(pc.ascii_lower(numbers), "e"), from_numpy(np.zeros(1, int))[0]
+        )
+    return pc.ascii_trim(pc.replace_substring(numbers, ".", ""), "+-0")

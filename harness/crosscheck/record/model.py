@@ -1,9 +1,12 @@
 """The record: what ran, what it printed and how that was judged. Every view reads this and nothing else."""
 
+import platform
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, get_args
 
+from crosscheck.common.machine import usable_cores
 from crosscheck.common.version import GENERATOR
 from crosscheck.record.answers import Answers
 from crosscheck.record.datasets import DatasetFile
@@ -170,6 +173,12 @@ class Machine:
     cores: int
     started: str
     seconds: float = 0.0
+
+
+def this_machine() -> Machine:
+    system = f"{platform.system()} {platform.release().split('-')[0]}"  # a kernel's suffix can name its owner
+    started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return Machine(system, platform.machine(), usable_cores(), started)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Run every chosen program on every chosen case, in parallel."""
 
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import Protocol, runtime_checkable
 
 from crosscheck.common.errors import CrosscheckError
+from crosscheck.common.machine import usable_cores
 from crosscheck.read.keyvalue import read_expected
 from crosscheck.record.model import Record, Run
 from crosscheck.runs.executor import Executor, Step
@@ -23,7 +23,7 @@ from crosscheck.study.files import Study
 from crosscheck.study.folder import KEPT_MARKER
 from crosscheck.study.manifest import Case, Program
 
-__all__ = ["Options", "Progress", "execute", "prepare", "usable_cores"]
+__all__ = ["Options", "Progress", "execute", "prepare"]
 
 Progress = Callable[[int, int], None]
 _REFRESH_SECONDS = 0.5
@@ -179,10 +179,6 @@ def _begin_keeping(folder: Path) -> None:
         (folder / KEPT_MARKER).write_text("`crosscheck run --keep` left the folders of its runs here.\n")
     except OSError as error:
         raise CrosscheckError(f"--keep: cannot write in {folder}: {error.strerror}") from error
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _keys_owed(record: Record, program: Program) -> list[str]:

@@ -6,9 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from typing import NamedTuple
 
+from crosscheck.common.machine import usable_cores
 from crosscheck.judge.divergence import first_divergence, tracing_programs
 from crosscheck.record.model import LEFT_OUT, Disagreement, Record, StressProgram, StressSummary
-from crosscheck.runs.schedule import Progress, usable_cores
+from crosscheck.runs.schedule import Progress
 from crosscheck.runs.site import Options, Site
 from crosscheck.stress.changes import built_in_changes
 from crosscheck.stress.inputs import Source, study_generator

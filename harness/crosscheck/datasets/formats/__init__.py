@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,7 +39,10 @@ def read_dataset(path: str | os.PathLike[str], encoding: str | None = None) -> "
     if not is_dataset(path):
         raise CrosscheckError(f"{path} is not a Parquet, SAS, SPSS, Stata or rds file")
     if path.suffix.lower() in PARQUET:
-        return read_parquet(path, text_as_dictionary=True)
+        from crosscheck.datasets.formats.parquet import Parquet
+
+        with closing(Parquet(path)) as file:
+            return file.table()
     return load(path, encoding).table
 
 
@@ -63,19 +66,3 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise CrosscheckError(f"cannot read {path}: {error.strerror or error}") from None
-
-
-def read_parquet(path: Path, text_as_dictionary: bool = False) -> "pa.Table":
-    import pyarrow as pa
-    from pyarrow.parquet import ParquetFile
-
-    with reading(path):
-        try:
-            with ParquetFile(path) as file:
-                texts = [
-                    field.name for field in file.schema_arrow if field.type in ("string", "large_string")
-                ]
-            with ParquetFile(path, read_dictionary=texts if text_as_dictionary else None) as file:
-                return file.read()
-        except pa.ArrowException as error:
-            raise CrosscheckError(f"{path} is not a readable Parquet file: {error}") from None

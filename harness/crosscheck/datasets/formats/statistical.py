@@ -13,7 +13,8 @@ import pyreadstat
 
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.formats import Described, Loaded
-from crosscheck.datasets.formats.arrays import DAY, Numbers, moments, numbers, special_codes
+from crosscheck.datasets.formats.arrays import DAY, moments, numbers, special_codes
+from crosscheck.datasets.vectors import Vector, strings
 
 _READERS = {".xpt": "read_xport", ".sas7bdat": "read_sas7bdat", ".dta": "read_dta"}
 _FROM_1960, _FROM_1582 = -3653 * DAY, -141428 * DAY
@@ -59,7 +60,7 @@ def read_statistical(path: Path, encoding: str | None) -> Loaded:
     for name in meta.column_names:
         column, about = cells.pop(name), _described(suffix, meta, name)
         if meta.readstat_variable_types[name] == "string":
-            arrays.append(pa.array(column, pa.string()))
+            arrays.append(strings(column))
         else:
             values, about.special_missing = _without_special(column, meta, name, first_bytes.get(name))
             whole = meta.readstat_variable_types[name].startswith("int")
@@ -81,8 +82,8 @@ def _described(suffix: str, meta: Any, name: str) -> Described:
 
 
 def _without_special(
-    column: Sequence[Any], meta: Any, name: str, first_bytes: Numbers | None
-) -> tuple[Numbers, "pa.Array | None"]:
+    column: Sequence[Any], meta: Any, name: str, first_bytes: Vector | None
+) -> tuple[Vector, "pa.Array | None"]:
     if meta.missing_user_values.get(name):  # SAS's .A and Stata's .a arrive as letters among the numbers
         letters = np.array([ord(cell) if isinstance(cell, str) else 0 for cell in column])
         return np.array([None if isinstance(c, str) else c for c in column], float), special_codes(letters)
@@ -93,11 +94,11 @@ def _without_special(
             f"missing {value:.15g}" if is_code else None
             for value, is_code in zip(values, declared, strict=True)
         ]
-        return np.where(declared, np.nan, values), pa.array(codes, pa.string())
+        return np.where(declared, np.nan, values), strings(codes)
     return values, None if first_bytes is None else special_codes(first_bytes * np.isnan(values))
 
 
-def _typed(values: Numbers, suffix: str, format: str, whole: bool) -> pa.Array:
+def _typed(values: Vector, suffix: str, format: str, whole: bool) -> pa.Array:
     is_spss = suffix in (".sav", ".zsav")
     for pattern, kind, unit in (
         _SPSS_CLOCKS if is_spss else _STATA_CLOCKS if suffix == ".dta" else _SAS_CLOCKS
@@ -107,7 +108,7 @@ def _typed(values: Numbers, suffix: str, format: str, whole: bool) -> pa.Array:
     return numbers(values, whole)
 
 
-def _transport_first_bytes(path: Path, meta: Any) -> dict[str, Numbers]:
+def _transport_first_bytes(path: Path, meta: Any) -> dict[str, Vector]:
     """Each cell's first byte, which names a special missing value. ReadStat drops it, and any half row."""
     widths = [meta.variable_storage_width[name] for name in meta.column_names]
     width = sum(widths)

@@ -1,0 +1,67 @@
+"""A Parquet file, read whole or a column at a time."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from crosscheck.common.errors import CrosscheckError
+from crosscheck.datasets.formats import reading
+from crosscheck.datasets.vectors import to_numpy, whole
+
+
+class Parquet:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._reading():
+            self._file = pa.OSFile(str(path))
+            file = ParquetFile(self._file)
+            self.schema, self._metadata = file.schema_arrow, file.metadata
+        self.num_rows: int = self._metadata.num_rows
+        self._readers = {(threading.get_ident(), "ns"): file.reader}
+
+    def close(self) -> None:
+        self._file.close()
+
+    def table(self) -> pa.Table:
+        """With its texts as dictionaries."""
+        texts = [field.name for field in self.schema if field.type in ("string", "large_string")]
+        with self._reading():
+            return ParquetFile(self._file, metadata=self._metadata, read_dictionary=texts).read()
+
+    def column(self, number: int) -> pa.ChunkedArray:
+        column = self._column(number, "ns")
+        if column.type == pa.timestamp("ns"):
+            # Spark's and Hive's INT96 times reach past 2262, where nanoseconds wrap round.
+            coarse = self._column(number, "us")
+            ours, theirs = (to_numpy(whole(one), np.int64) for one in (column, coarse))
+            if coarse.type != column.type and (ours // 1000 != theirs).any():
+                return coarse
+        return column
+
+    def _column(self, number: int, unit: str) -> pa.ChunkedArray:
+        own = threading.get_ident(), unit
+        with self._reading():
+            if own not in self._readers:
+                file = ParquetFile(self._file, metadata=self._metadata, coerce_int96_timestamp_unit=unit)
+                self._readers[own] = file.reader
+            column = self._readers[own].read_column(number)
+            if len(column) != self.num_rows:
+                raise pa.ArrowInvalid(f"{self.schema[number].name} lacks some of its rows")
+            return column
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with reading(self.path):
+            try:
+                yield
+            except (pa.ArrowException, OSError, UnicodeError) as error:
+                if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                    raise
+                raise CrosscheckError(
+                    f"{self.path} is not a readable Parquet file, or it is cut short: {error}"
+                ) from None
