@@ -1,6 +1,7 @@
 """The crosscheck command. Each subcommand is imported only when it is called."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -57,6 +58,7 @@ EXIT_INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     gc.set_threshold(200_000)  # a large record is many small objects and no cycles
+    atexit.register(gc.freeze)  # or Python would search them all once more as it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a pipe or a file its old code page.

@@ -41,8 +41,8 @@ def compare_datasets(
     hold for each column that `tolerance` does not name, as in {"BMI*": {"rel": 1e-9}}. `ignore` holds
     patterns of columns. With `attributes`, labels, formats and lengths must match too. Keys and cells enter
     the record only with `show_values`. `out` is a CSV file for every differing cell. `encoding` is one for
-    both files or one for each. Without `hashes` the record lacks those of the files, which saves time if it is
-    not to be kept. Bad input raises CrosscheckError; a difference does not.
+    both files or one for each. Without `hashes` the record lacks those of the files, which saves time if
+    it is not to be kept. Bad input raises CrosscheckError; a difference does not.
     """
     started = time.monotonic()
     paths = [Path(data) for data in (a, b) if isinstance(data, str | os.PathLike)]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
+from typing import Literal, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -15,21 +17,15 @@ from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.slack import Slack
 from crosscheck.datasets.source import SAS, SPSS
 from crosscheck.datasets.values import MOMENT, Values
-from crosscheck.datasets.vectors import Places, Vector, fullmatch, is_valid, lengths, take, to_numpy, whole
+from crosscheck.datasets.vectors import RUN, TEXT, Vector, fullmatch, is_valid, lengths, to_numpy
 from crosscheck.datasets.written import as_numbers
 from crosscheck.judge.values import compare
 from crosscheck.record.datasets import Convention
 from crosscheck.study.manifest import Tolerance
 
-# What a pair of cells can turn out to be.
-SAME, DIFFERS, BORDER, WITHIN, STORED, TRAILING, BLANK, WORD, SPECIAL = range(9)
-_CONVENTIONS: dict[int, Convention] = {
-    TRAILING: "trailing_blanks",
-    BLANK: "blank_text",
-    WORD: "missing_words",
-    SPECIAL: "special_missing",
-}
-_ROWS_TRIED = 8
+# Why two cells agree: they are the same, within the tolerance, within what storing does, or by a convention.
+Reason = Literal["same", "within", "stored"] | Convention
+_PLACES = np.arange(RUN)
 # Takes the first side's rows in which cells differ, and those cells of each side.
 Listener = Callable[[Vector, Values, Values], None]
 
@@ -46,79 +42,49 @@ class Cells:
 
 
 def compare_cells(pair: Pair, rows: Rows, listener: Listener | None = None) -> Cells:
-    cells, found = Cells(pair), set[int]()
-    if _are_written_alike(pair, rows):
-        return cells
+    cells, found = Cells(pair), set[Reason]()
     columns = pair.values()
     slack = Slack(pair, columns)
     holds_special = list(map(_holds_special, pair.operands, columns))
     for ours, theirs in rows.runs():
-        a, b = columns[0][ours], columns[1][theirs]
-        run = _Run(a, b)
-        if run.settle(SAME, _are_same(a, b)):
+        run = _Run(columns[0][ours], columns[1][theirs], found)
+        if run.settle("same", _are_same(run.a, run.b)):
             continue
-        cells.largest = max(cells.largest, _largest(pair, run.a, run.b))
-        if pair.kind == "text":
-            rules = _text_rules(pair, run)
-        else:
-            rules = _value_rules(pair, run, holds_special, slack)
-        any(run.settle(code, applies) for code, applies in rules)
-        if len(border := np.flatnonzero(run.codes == BORDER)):
-            run.codes[border] = _judge_border(cells, a[border], b[border], slack)
-        counts = np.bincount(run.codes, minlength=DIFFERS + 1)
-        found.update(np.flatnonzero(counts).tolist())
-        cells.differing += int(counts[DIFFERS])
-        if counts[DIFFERS] and listener:
-            differing = np.flatnonzero(run.codes == DIFFERS)
-            listener(_numbered(ours)[differing], a[differing], b[differing])
-    cells.tolerated = bool(found & {WITHIN, STORED})
-    cells.conventions = [convention for code, convention in _CONVENTIONS.items() if code in found]
-    cells.conventions += slack.conventions if STORED in found else []
+        if pair.kind in ("number", "date", "time"):
+            cells.largest = max(cells.largest, _largest(run.a.data, run.b.data))
+        rules = _text_rules(pair, run) if pair.kind == "text" else _special_rules(pair, run, holds_special)
+        if pair.kind == "number":
+            rules = chain(rules, _number_rules(cells, run, slack))
+        if not any(run.settle(reason, applies) for reason, applies in rules):
+            cells.differing += len(run.open)
+            if listener:
+                listener(ours.start + run.open if isinstance(ours, slice) else ours[run.open], run.a, run.b)
+    cells.tolerated = bool(found & {"within", "stored"})
+    cells.conventions = [convention for convention in get_args(Convention) if convention in found]
+    cells.conventions += slack.conventions if "stored" in found else []
     return cells
 
 
 class _Run:
     """Some paired cells, of which `a` and `b` are still open. One that no rule settles differs."""
 
-    def __init__(self, a: Values, b: Values) -> None:
-        self.a, self.b = a, b
-        self.codes = np.full(len(a), DIFFERS, np.uint8)
-        self._open = np.arange(len(a))
+    def __init__(self, a: Values, b: Values, found: set[Reason]) -> None:
+        self.a, self.b, self._found = a, b, found
+        self.open = _PLACES[: len(a)]
 
-    def settle(self, code: int, applies: Vector) -> bool:
+    def settle(self, reason: Reason, applies: Vector) -> bool:
         """True once none is open."""
+        if not applies.any():
+            return False
+        self._found.add(reason)
         if applies.all():
-            self.codes[self._open if len(applies) < len(self.codes) else slice(None)] = code
             return True
-        if applies.any():
-            self.codes[self._open[applies]] = code
-            rest = np.flatnonzero(~applies)
-            self.a, self.b, self._open = self.a[rest], self.b[rest], self._open[rest]
+        rest = np.flatnonzero(~applies)
+        self.a, self.b, self.open = self.a[rest], self.b[rest], self.open.take(rest)
         return False
 
 
-_Rules = Iterator[tuple[int, Vector]]  # each is worked out on the cells that those before it left open
-
-
-def _numbered(places: Places) -> Vector:
-    return np.arange(places.start, places.stop) if isinstance(places, slice) else places
-
-
-def _are_written_alike(pair: Pair, rows: Rows) -> bool:
-    """Most columns of two CSV files hold the very same text, which then need not be read."""
-    ours, theirs = pair.operands
-    if (
-        pair.kind == "text"
-        or ours.writing != theirs.writing
-        or not ours.column.kind == theirs.column.kind == "written"
-    ):
-        return False
-    a, b = (operand.source.read(operand.column) for operand in pair.operands)
-    first = zip(*(_numbered(places).tolist() for places in next(rows.runs(_ROWS_TRIED), ())), strict=True)
-    if not all(a[m].equals(b[n]) for m, n in first):
-        return False
-    a, b = whole(a), whole(b)
-    return all(take(a, m).equals(take(b, n)) for m, n in rows.runs())
+_Rules = Iterator[tuple[Reason, Vector]]  # each is worked out on the cells that those before it left open
 
 
 def _are_same(a: Values, b: Values) -> Vector:
@@ -132,13 +98,11 @@ def _equal(a: pa.Array, b: pa.Array) -> Vector:
     """Null is equal to null."""
     if a.equals(b):  # one comparison of all their bytes
         return np.ones(len(a), bool)
-    return to_numpy(pc.equal(a, b)) | ~(is_valid(a) | is_valid(b))
+    return to_numpy(pc.equal(a.cast(TEXT), b.cast(TEXT))) | ~(is_valid(a) | is_valid(b))
 
 
-def _largest(pair: Pair, a: Values, b: Values) -> float:
-    if pair.kind in ("text", "logical"):
-        return 0
-    gaps = (a.data - b.data) / np.timedelta64(1, "D") if a.data.dtype == MOMENT else a.data - b.data
+def _largest(a: Vector, b: Vector) -> float:
+    gaps = (a - b) / np.timedelta64(1, "D") if a.dtype == MOMENT else a - b
     return float(np.fmax.reduce(abs(gaps), initial=0))
 
 
@@ -151,14 +115,17 @@ def _text_rules(pair: Pair, run: _Run) -> _Rules:
         return [pc.ascii_rtrim(text, " ") if trimmed else text for text in both]
 
     if run.a.data.null_count or run.b.data.null_count:
-        yield SAME, _equal(*texts(False))
+        yield "same", _equal(*texts(False))
     if pads:
-        yield TRAILING, _equal(*texts(True))
+        yield "trailing_blanks", _equal(*texts(True))
     for side in 0, 1:
         if sources[1 - side].blank_is_missing and (run.a, run.b)[side].data.null_count:
             text = texts(pads)[1 - side]
             blank = is_valid(text) & (lengths(text) == 0)
-            yield WORD if sources[side].delimited else BLANK, (run.a, run.b)[side].no_value & blank
+            yield (
+                "missing_words" if sources[side].delimited else "blank_text",
+                (run.a, run.b)[side].no_value & blank,
+            )
 
 
 def _holds_special(operand: Operand, column: Values) -> bool:
@@ -169,7 +136,7 @@ def _holds_special(operand: Operand, column: Values) -> bool:
     return bool(has_some) or operand.source.suffix in (*SAS, *SPSS, ".dta")
 
 
-def _value_rules(pair: Pair, run: _Run, holds_special: Sequence[bool], slack: Slack) -> _Rules:
+def _special_rules(pair: Pair, run: _Run, holds_special: Sequence[bool]) -> _Rules:
     for side in 0, 1:
         ours, theirs = (run.a, run.b)[side], (run.a, run.b)[1 - side]
         if ours.remainders is None:
@@ -181,46 +148,46 @@ def _value_rules(pair: Pair, run: _Run, holds_special: Sequence[bool], slack: Sl
             excused |= ~is_valid(theirs.rest) & theirs.no_value
             if pair.kind == "number":  # SPSS exports the code that it calls missing
                 excused |= theirs.data == as_numbers(pc.utf8_slice_codeunits(ours.rest, len("missing ")), "")
-        yield SPECIAL, excused & fullmatch(ours.rest, r"\.[A-Z_]|missing [-\d.e+]+")
-    if pair.kind != "number":
-        return
-    absolute, relative = float(pair.tolerance.abs), float(pair.tolerance.rel)
+        yield "special_missing", excused & fullmatch(ours.rest, r"\.[A-Z_]|missing [-\d.e+]+")
+
+
+def _number_rules(cells: Cells, run: _Run, slack: Slack) -> _Rules:
+    tolerance = replace(cells.pair.tolerance, printed=False)
+    absolute, relative = float(tolerance.abs), float(tolerance.rel)
 
     def allowed(a: Vector, b: Vector) -> Vector | float:
         return absolute + relative * np.minimum(abs(a), abs(b)) if relative else absolute
 
     def margins() -> tuple[Vector, Vector]:
+        """The gap, and how far off it may be."""
         a, b = run.a.data, run.b.data
         return abs(a - b), (abs(a) + abs(b)) * ROUNDING + 1e-307
 
-    if run.a.remainders is not None or run.b.remainders is not None:  # long numbers that share a double
-        yield BORDER, run.a.data == run.b.data
-    bounds = [(WITHIN, allowed)] * bool(absolute or relative) + [(STORED, slack)] * slack.applies
-    for code, bound in bounds:
+    bounds: dict[Reason, Callable[[Vector, Vector], Vector | float]] = {}
+    bounds |= {"within": allowed} if absolute or relative else {}
+    bounds |= {"stored": slack} if slack.applies else {}
+    for reason, bound in bounds.items():
         gap, doubt = margins()
-        yield code, gap + doubt < bound(run.a.data, run.b.data) * (1 - 1e-15)
-    for _, bound in bounds:
-        (gap, doubt), limit = margins(), bound(run.a.data, run.b.data)
-        beyond = np.isfinite(gap) & (gap - doubt > limit * (1 + 1e-15))
-        yield BORDER, np.isfinite(run.a.data) & np.isfinite(run.b.data) & (limit > 0) & ~beyond
-
-
-def _judge_border(cells: Cells, a: Values, b: Values, slack: Slack) -> list[int]:
-    tolerance = replace(cells.pair.tolerance, printed=False)
-    texts = list(zip(a.texts().to_pylist(), b.texts().to_pylist(), strict=True))
-    codes = [
-        _judged(*both, tolerance, own)
-        for both, own in zip(texts, slack(a.data, b.data).tolist(), strict=True)
-    ]
-    if not cells.largest and DIFFERS in codes:  # long numbers that one double stands for
-        ours, theirs = texts[codes.index(DIFFERS)]
-        cells.largest = float(abs(Decimal(ours) - Decimal(theirs)))
-    return codes
+        yield reason, gap + doubt < bound(run.a.data, run.b.data) * (1 - 1e-15)
+    a, b, (gap, doubt) = run.a.data, run.b.data, margins()
+    border = a == b  # long numbers that share a double
+    for limit in (bound(a, b) for bound in bounds.values()):
+        border |= (limit > 0) & ~(np.isfinite(gap) & (gap - doubt > limit * (1 + 1e-15)))
+    if not len(places := np.flatnonzero(border & np.isfinite(a) & np.isfinite(b))):
+        return
+    texts = list(zip(*(side[places].texts().to_pylist() for side in (run.a, run.b)), strict=True))
+    verdicts = np.full(len(a), None)
+    slacks = slack(a[places], b[places]).tolist()
+    verdicts[places] = [_judged(*both, tolerance, own) for both, own in zip(texts, slacks, strict=True)]
+    if not cells.largest:
+        cells.largest = max(float(abs(Decimal(ours) - Decimal(theirs))) for ours, theirs in texts)
+    yield "within", verdicts == "within"
+    yield "stored", verdicts[verdicts != "within"] == "stored"
 
 
 @lru_cache(maxsize=1 << 16)
-def _judged(ours: str, theirs: str, tolerance: Tolerance, slack: float) -> int:
-    for allowed, code in (tolerance, WITHIN), (Tolerance(abs=Decimal(slack)), STORED):
+def _judged(ours: str, theirs: str, tolerance: Tolerance, slack: float) -> str | None:
+    for reason, allowed in ("within", tolerance), ("stored", Tolerance(abs=Decimal(slack))):
         if compare(ours, theirs, allowed, between_programs=True).status != "mismatch":
-            return code
-    return DIFFERS
+            return reason
+    return None

@@ -10,9 +10,10 @@ import pyarrow as pa
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets import dates, written
 from crosscheck.datasets.operands import Operand, Writing
+from crosscheck.datasets.parsed import parts
 from crosscheck.datasets.source import SAS, SPSS, Column, Kind, Source
 from crosscheck.datasets.values import DAY, LONG, SECOND, Values
-from crosscheck.datasets.vectors import lengths, whole
+from crosscheck.datasets.vectors import lengths
 from crosscheck.record.datasets import Convention
 from crosscheck.study.datasets import WORKBOOKS
 from crosscheck.study.manifest import Tolerance
@@ -123,7 +124,7 @@ def _clash(first: Column, second: Column) -> bool:
 def _holds_anything(operand: Operand) -> bool:
     """A column with no value has no type worth the name: R makes it logical, and pandas float."""
     values = Operand(operand.source, operand.column, operand.column.kind).values()
-    return bool((lengths(values.data) > 0 if values.is_text else ~values.no_value).any())
+    return bool((lengths(values.texts()) > 0 if values.is_text else ~values.no_value).any())
 
 
 def _conventions(
@@ -179,8 +180,12 @@ def _spellings(operand: Operand) -> list[str]:
     cells = written.filled(operand.column.sample)
     # One odd cell is a differing cell, and no reason to read none.
     spellings = dates.spellings(cells) or dates.spellings(cells[:1]) or [dates.ISO]
-    if len(spellings) > 1:  # a day past the twelfth may stand further down
-        column = whole(operand.source.read(operand.column))
-        unread = [np.isnat(dates.as_moments(column, spelling)).sum() for spelling in spellings]
+    if len(spellings) > 1 and operand.source.delimited:  # a day past the twelfth may stand further down
+        unread = [0] * len(spellings)
+        for part in parts(operand.source.delimited):
+            for n, spelling in enumerate(spellings):
+                unread[n] += np.isnat(dates.as_moments(part[operand.column.number], spelling)).sum()
+            if len(set(unread)) > 1:
+                break
         return [spelling for spelling, count in zip(spellings, unread, strict=True) if count == min(unread)]
     return spellings

@@ -15,7 +15,9 @@ from crosscheck.common.textfile import sha256_of
 from crosscheck.datasets.cells import Cells, compare_cells
 from crosscheck.datasets.columns import Pair, named_columns, pair_up, partners
 from crosscheck.datasets.formats import reading
+from crosscheck.datasets.layout import LONGEST_LINE
 from crosscheck.datasets.listing import Listing, check_out
+from crosscheck.datasets.parsed import Parsed
 from crosscheck.datasets.rows import Key, Rows, holds_the_same, key_of
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
 from crosscheck.datasets.workshop import Progress, Workshop, open_workshop
@@ -78,17 +80,24 @@ def _compare(
     paired, keyed = _pair_columns(sources, dataset, found)
     tolerances = _tolerances(dataset.tolerance, [ours.name for ours, _ in paired], found.ignored)
     workshop.steps = len(keyed) + len(paired)
-    _load(workshop, sources, bool(keyed), found)
     pairs = [
         pair_up(sources, both, Tolerance() if both in keyed else tolerance)
         for both, tolerance in zip(paired, tolerances, strict=True)
     ]
+    _load(workshop, sources, pairs, bool(keyed), found)
     key = [pairs[paired.index(both)] for both in keyed]
     found.key = [pair.name for pair in key]
     counts = [source.rows for source in sources]
     rows = Rows(counts, _key(workshop, key))
     listing = Listing(key, pairs, workshop.folder if out else None)
-    columns = workshop.each(lambda pair: compare_cells(pair, rows, partial(listing.add, pair)), pairs)
+    # The cells of a key are the same, unless a convention has paired them.
+    settled = () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
+    columns = workshop.each(
+        lambda pair: (
+            Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))
+        ),
+        pairs,
+    )
     found.paired_rows = rows.paired
     for n, side in enumerate(found.sides):
         side.rows, side.only_rows = counts[n], len(rows.only[n])
@@ -104,20 +113,25 @@ def _compare(
         listing.write([side.name for side in found.sides], workshop.folder / "cells.csv", out)
 
 
-def _load(workshop: Workshop, sources: Sequence[Source], keyed: bool, found: Differences) -> None:
-    if files := [(source, source.delimited) for source in sources if source.delimited]:
-        from crosscheck.datasets.parsed import STEP_BYTES, parse
+def _load(
+    workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], keyed: bool, found: Differences
+) -> None:
+    files = {side: source.delimited for side, source in enumerate(sources) if source.delimited}
 
-        workshop.steps += sum(2 + file.path.stat().st_size // STEP_BYTES for _, file in files)
-        parsed = workshop.each(lambda file: parse(file, workshop.step), [file for _, file in files])
-        for (source, _), (table, empty) in zip(files, parsed, strict=True):
-            source.table, source.empty = table, empty
+    def parse(side: int) -> None:
+        readers = {pair.operands[side].column.number: pair.operands[side].read for pair in pairs}
+        sources[side].table = Parsed(files[side], readers, workshop.step)
+
+    workshop.steps += sum(2 + file.path.stat().st_size // LONGEST_LINE for file in files.values())
+    workshop.each(parse, files)
     workshop.rows = max(source.rows for source in sources)
     uneven = sources[0].rows != sources[1].rows
     for source, side in zip(sources, found.sides, strict=True):
         if source.delimited and source.delimited.notes:
             _note(found, ["title_rows"], side.file)
-        if source.empty.any() and (keyed or uneven):  # otherwise they are rows of missing values
+        if (
+            source.delimited and source.table.empty.any() and (keyed or uneven)
+        ):  # otherwise they are rows of missing values
             source.drops_empty = True
             _note(found, ["empty_rows"], side.file)
 

@@ -34,7 +34,7 @@ _FIGURES = re.compile(r"-?(?!0\d)[\d.,]+(?:[eE][-+]?\d+)?|\d{4}-\d\d-\d\d")
 class Delimited:
     name: str  # for messages
     path: Path
-    spare: Path  # where a tidier copy may be put
+    spare: Path  # a name in the private folder
     layout: Layout
     names: list[str]
     sample: list[list[str]]
@@ -50,20 +50,21 @@ class Delimited:
             if (cells := set(column)) & _MISSING_MARKS and _are_figures(cells - _MISSING_MARKS)
             for cell in cells & _MISSING_MARKS
         }
+        self._is_sound = False
         self.na_is_missing = "NA" in shown or not shown
 
     def check(self) -> None:
-        """Raise for the first faulty row. This is slow, so it waits for a sign of one."""
-        if fault := self.layout.first_fault(self.path, len(self.names)):
+        """Raise for the first faulty row. This is slow, so it waits for a sign of one, and is done once."""
+        if not self._is_sound and (fault := self.layout.first_fault(self.path, len(self.names))):
             raise CrosscheckError(f"{self.name}, line {fault[0]}: {fault[1]}")
+        self._is_sound = True
 
-    def tidy_up(self) -> bool:
-        """Read a copy from now on, since Arrow stops at a line of blanks. False if that was tried."""
+    def tidy_up(self) -> None:
+        """Read a copy from now on."""
         if self.path == self.spare:
-            return False
+            raise CrosscheckError(f"{self.name} cannot be read as a table")
         self.notes += self.layout.tidy(self.path, self.spare)
         self.path = self.spare
-        return True
 
 
 def _are_figures(cells: set[str]) -> bool:

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from crosscheck.datasets import dates, written
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import Values, counted, spelt, stored
-from crosscheck.datasets.vectors import TEXT, distinct, runs_of, string, strings, take, whole
+from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, strings, take, views
 
 
 @dataclass(frozen=True)
 class Writing:
-    """How a column's text is read. Of two columns with the same, equal texts are equal values."""
+    """How a column's text is read."""
 
     kind: Kind = "number"
     mark: str = ""  # the decimal one
@@ -46,22 +46,37 @@ class Operand:
     writing: Writing = field(default_factory=Writing)
 
     def values(self) -> Values:
-        cells = self.source.read(self.column)
+        source, column = self.source, self.column
+        if source.delimited:
+            values = Values.of_runs(source.table.runs(column.number) or [self.read(strings([]))])
+            return values[np.flatnonzero(~source.table.empty)] if source.drops_empty else values
+        chunks = source.table.column(column.number).chunks or [pa.nulls(0, column.type)]
+        if column.special is None:
+            return Values.of_runs([self.read(chunk) for chunk in chunks])
         if self.kind == "text":
-            return Values(self._as_text(whole(cells)))
-        values = Values.of_runs([self._read(run) for run in runs_of(cells)])
-        if self.column.special is None:
-            return values
-        return Values(values.data, pc.coalesce(self.column.special.cast(TEXT), values.rest))
+            return Values(views(self._labelled(pc.coalesce(stored(joined(chunks)).texts(), column.special))))
+        values = self.read(joined(chunks))
+        return Values(values.data, pc.coalesce(column.special, values.rest))
 
     def texts(self, values: Values) -> pa.Array:
         """A bare NA in a CSV file may be missing, or the text NA."""
-        is_open = values.is_text and self.source.delimited and values.data.null_count
-        return pc.fill_null(values.data, string("NA")) if is_open else values.texts()
+        texts = values.texts()
+        is_open = values.is_text and self.source.delimited and texts.null_count
+        return pc.fill_null(texts, string("NA")) if is_open else texts
 
-    def _read(self, cells: pa.Array) -> Values:
+    def read(self, cells: pa.Array) -> Values:
+        if pa.types.is_dictionary(cells.type):
+            labels = cells.dictionary
+            cells = (labels.cast(TEXT) if labels.type == VIEWS else labels).take(cells.indices)
         own = self.column.kind
-        if own in ("written", "text") or pa.types.is_decimal(cells.type):  # as text, it is rounded only once
+        is_spelt = own in ("written", "text") or pa.types.is_decimal(
+            cells.type
+        )  # then it is rounded only once
+        if self.kind == "text" and cells.type == VIEWS:
+            return Values(cells)
+        if self.kind == "text":
+            return Values(views(spelt(cells) if is_spelt else self._labelled(stored(cells).texts())))
+        if is_spelt:
             return self.writing.read(spelt(cells), missing_words=own == "written")
         values = stored(cells)
         if self.kind != "date" or own == "date":
@@ -74,14 +89,9 @@ class Operand:
         no_date = np.flatnonzero(np.isnat(data))
         return Values(data).keeping(values[no_date].texts(), no_date)
 
-    def _as_text(self, cells: pa.Array) -> pa.Array:
-        if self.column.kind in ("written", "text") or pa.types.is_decimal(cells.type):
-            return spelt(cells)
-        texts = stored(cells).texts()
+    def _labelled(self, texts: pa.Array) -> pa.Array:
         labels = {f"{code:.15g}": label for code, label in self.column.value_labels.items()}
         missing = {f"missing {code}": label for code, label in labels.items()}
-        if self.column.special is not None:
-            texts = pc.coalesce(texts, self.column.special.cast(TEXT))
         codes, which = distinct(texts)
         shown = [
             missing.get(code) if code is None or code.startswith((".", "missing")) else labels.get(code, code)

@@ -1,89 +1,121 @@
-"""The cells of a delimited file as columns of text, in memory or, if they are many, in a private file."""
+"""Parse a delimited file. Its values stay in memory or, if they are many, go to the private folder."""
 
-import contextlib
-import itertools
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.layout import LONGEST_LINE
+from crosscheck.datasets.values import Values
 from crosscheck.datasets.vectors import Vector, bytes_of, is_valid, lengths, to_numpy
 
-if TYPE_CHECKING:
-    from crosscheck.datasets.formats.parquet import Parquet
-
-STEP_BYTES = 1 << 25
 MOST_IN_MEMORY = 1 << 29  # bytes of a file
+_PART_ROWS, _PART_BLOCKS = 1 << 15, 32  # a part ends at the first of these
 
 
-def parse(file: Delimited, step: Callable[[], None]) -> tuple["pa.Table | Parquet", Vector]:
-    """The cells, and which rows are empty. Empty text stays, and only a bare NA can be null."""
-    try:
-        return _stored(file, step)
-    except pa.ArrowInvalid:
-        file.check()
-        if not file.tidy_up():
-            raise CrosscheckError(f"{file.name} cannot be read as a table") from None
-        return parse(file, step)
+class Parsed:
+    """`readers` say, by a column's number, what its text stands for. Other columns are not kept."""
+
+    def __init__(
+        self,
+        file: Delimited,
+        readers: Mapping[int, Callable[[pa.Array], Values]],
+        step: Callable[[int], None],
+    ) -> None:
+        self._stem = file.spare if file.path.stat().st_size > MOST_IN_MEMORY else None
+        self._runs: dict[int, list[Values]] = {number: [] for number in readers}
+        empty = [np.zeros(0, bool)]
+        for part in parts(file, step):
+            empty.append(_empty_rows(part))
+            for number, read in readers.items():
+                self._keep(number, read(part[number]))
+        self.empty, self._parts = np.concatenate(empty), len(empty) - 1
+        self.num_rows = len(self.empty)
+
+    def runs(self, number: int) -> list[Values]:
+        if not self._stem or not self._parts:
+            return self._runs[number]
+        with _spill(self._stem, number).open("rb") as stream:
+            return [pickle.load(stream) for _ in range(self._parts)]
+
+    def _keep(self, number: int, values: Values) -> None:
+        if not self._stem:
+            self._runs[number].append(values)
+            return
+        with _spill(self._stem, number).open("ab") as stream:
+            pickle.dump(values, stream, pickle.HIGHEST_PROTOCOL)
 
 
-def _stored(file: Delimited, step: Callable[[], None]) -> tuple["pa.Table | Parquet", Vector]:
-    schema = pa.schema({str(n): pa.string() for n in range(len(file.names))})
-    tables: list[pa.Table] = []
-    empty, suspect = [np.zeros(0, bool)], False
-    spill = file.spare.with_suffix(".parquet") if file.path.stat().st_size > MOST_IN_MEMORY else None
-    with contextlib.ExitStack() as stack:
-        keep = tables.append
-        if spill:
-            from pyarrow.parquet import ParquetWriter
+def _spill(stem: Path, number: int) -> Path:
+    return stem.with_suffix(f".{number}")
 
-            plain = {"use_dictionary": False, "compression": "none", "write_statistics": False}
-            keep = stack.enter_context(ParquetWriter(spill, schema, **plain)).write_table
-        for part in _parts(file, schema):
-            columns = [chunk for column in part.columns for chunk in column.chunks]
-            suspect = suspect or any(_is_suspect(cells, file) for cells in columns)
-            empty.append(_empty_rows(columns))
-            keep(part)
-            step()
-        if suspect or (len(empty) > 1 and _ends_unclosed(file, columns[-1][-1].as_buffer())):
+
+def parts(file: Delimited, step: Callable[[int], None] = lambda blocks: None) -> Iterator[list[pa.Array]]:
+    """Some rows at a time, as a list of columns. Empty text stays, and only a bare NA can be null."""
+    batches, part = _batches(file), None
+    while some := _next_batches(batches):
+        part = [column.chunk(0) for column in pa.Table.from_batches(some).combine_chunks().columns]
+        step(len(some))
+        del some
+        if any(_is_suspect(cells, file) for cells in part):
             file.check()
-    if spill:
-        from crosscheck.datasets.formats.parquet import Parquet
-
-        return Parquet(spill), np.concatenate(empty)
-    return pa.concat_tables(tables or [pa.Table.from_batches([], schema)]), np.concatenate(empty)
+        yield part
+    if part and _ends_unclosed(file, part[-1][-1].as_buffer()):
+        file.check()
 
 
-def _parts(file: Delimited, schema: pa.Schema) -> Iterator[pa.Table]:
-    """Each has one chunk in a column, and some rows."""
-    start = file.layout.start(file.path)
+def _next_batches(batches: Iterator[pa.RecordBatch]) -> list[pa.RecordBatch]:
+    some: list[pa.RecordBatch] = []
+    while len(some) < _PART_BLOCKS and sum(map(len, some)) < _PART_ROWS and (batch := next(batches, None)):
+        some.append(batch)
+    return some
+
+
+def _batches(file: Delimited) -> Iterator[pa.RecordBatch]:
+    """None is without rows. After a line of blanks, they go on from a copy that has none."""
+    given = 0
+    while True:
+        read = 0
+        try:
+            for batch in _read(file):
+                read += len(batch)
+                if read > given:
+                    yield batch[len(batch) - (read - given) :]
+                    given = read
+        except pa.ArrowInvalid:
+            file.check()
+            file.tidy_up()
+        else:
+            return
+
+
+def _read(file: Delimited) -> Iterator[pa.RecordBatch]:
+    start, names = file.layout.start(file.path), [str(n) for n in range(len(file.names))]
     if start == file.path.stat().st_size:
         return
     with pa.OSFile(str(file.path)) as stream:
         stream.seek(start)
-        reader = pyarrow.csv.open_csv(
+        yield from pyarrow.csv.open_csv(
             stream,
-            pyarrow.csv.ReadOptions(column_names=schema.names, block_size=LONGEST_LINE, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=LONGEST_LINE, use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=file.layout.separator, newlines_in_values=True, ignore_empty_lines=len(schema) > 1
+                delimiter=file.layout.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=len(names) > 1,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=schema,
+                column_types=dict.fromkeys(names, pa.string()),
                 check_utf8=False,
                 null_values=["NA"],
                 strings_can_be_null=file.na_is_missing,
                 quoted_strings_can_be_null=False,
             ),
         )
-        batches = filter(len, reader)
-        while some := list(itertools.islice(batches, STEP_BYTES // LONGEST_LINE)):
-            yield pa.Table.from_batches(some).combine_chunks()
 
 
 def _is_suspect(cells: pa.Array, file: Delimited) -> bool:

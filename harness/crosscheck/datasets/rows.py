@@ -4,22 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets.columns import Pair
+from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.values import LONG
 from crosscheck.datasets.vectors import (
     RUN,
+    TEXT,
     Places,
     Vector,
+    distinct,
     from_numpy,
     fullmatch,
     is_valid,
-    joined,
     lengths,
     string,
-    to_numpy,
 )
 
 _NONE: Vector = np.empty(0, np.intp)
@@ -46,20 +46,23 @@ class Key:
 def key_of(pair: Pair) -> Key:
     both, sources = pair.values(), [operand.source for operand in pair.operands]
     if pair.kind == "text":
-        texts = [operand.texts(values) for operand, values in zip(pair.operands, both, strict=True)]
-        labels, codes = _distinct(texts)
+        texts = [values.data for values in both]
+        if any(text.null_count for text in texts):
+            texts = list(map(Operand.texts, pair.operands, both))
+        labels, codes = distinct(*texts)
+        labels = labels.cast(TEXT)
         if any(source.pads for source in sources) or (
             labels.null_count and any(source.blank_is_missing for source in sources)
         ):
             labels = pc.ascii_rtrim(labels, " ") if any(source.pads for source in sources) else labels
-            labels, merged = _distinct([pc.fill_null(labels, string(""))])
+            labels, merged = distinct(pc.fill_null(labels, string("")))
             codes = merged[codes]
         blank = (lengths(labels) == 0) | ~is_valid(labels)
         return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(both[0]))
     data = np.concatenate([values.data for values in both])
     codes, missing = _dense(_as_integers(data)), np.isnan(data)
     if any(values.remainders is not None for values in both):
-        labels, rest = _distinct([values.rest for values in both])
+        labels, rest = distinct(*(values.rest for values in both))
         codes, missing = (
             _combined(codes, rest),
             missing & (~is_valid(labels) | fullmatch(labels, r"\..*"))[rest],
@@ -83,16 +86,9 @@ def _as_integers(data: Vector) -> Vector:
     return np.where(np.isnan(data), np.nan, data + 0.0).view(np.int64)  # one NaN, and one zero
 
 
-def _distinct(chunks: Sequence[pa.Array]) -> tuple[pa.Array, Vector]:
-    coded = pc.dictionary_encode(pa.chunked_array(chunks), null_encoding="encode").chunks
-    if not coded:
-        return chunks[0], _NONE
-    return coded[-1].dictionary, to_numpy(joined([chunk.indices for chunk in coded]), np.int32)
-
-
 def _dense(numbers: Vector) -> Vector:
     if not len(numbers) or int(numbers.max()) - int(least := numbers.min()) > 2 * len(numbers):
-        return _distinct([from_numpy(numbers)])[1]
+        return distinct(from_numpy(numbers))[1]
     return (numbers - least).astype(np.int32)
 
 

@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pyarrow as pa
 
 from crosscheck.datasets.delimited import Delimited, open_delimited, open_workbook
 from crosscheck.datasets.formats import Described, load, reading
-from crosscheck.datasets.vectors import Vector, from_numpy
 from crosscheck.study.datasets import PARQUET, WORKBOOKS, is_dataset
 
 # written: text in a CSV file or a workbook, which may stand for any of the others
@@ -45,14 +43,13 @@ class Source:
     name: str  # for messages
     suffix: str  # empty for a frame
     columns: list[Column]
-    table: Any = None  # an Arrow table or a Parquet file; a delimited file has none until it is parsed
+    table: Any = None  # an Arrow table, a Parquet file, or a delimited file's Parsed once it is read
     delimited: Delimited | None = None
-    empty: Vector = field(default_factory=lambda: np.zeros(0, bool))  # which of its rows are
-    drops_empty: bool = False
+    drops_empty: bool = False  # rows
 
     @property
     def rows(self) -> int:
-        return int(self.table.num_rows - (self.empty.sum() if self.drops_empty else 0))
+        return int(self.table.num_rows - (self.table.empty.sum() if self.drops_empty else 0))
 
     @property
     def blank_is_missing(self) -> bool:
@@ -63,24 +60,10 @@ class Source:
         """Whether the format cannot tell trailing blanks from none."""
         return self.suffix in (*SAS, *SPSS)
 
-    def read(self, column: Column) -> pa.ChunkedArray:
-        cells = self.table.column(column.number)
-        if column.factor:
-            cells = pa.chunked_array([_labels(chunk) for chunk in cells.chunks], _labels_type(column.type))
-        return cells.filter(from_numpy(~self.empty)) if self.drops_empty else cells
-
     def close(self) -> None:
         """Windows cannot delete a file that is open."""
         if hasattr(self.table, "close"):
             self.table.close()
-
-
-def _labels_type(type: pa.DataType) -> pa.DataType:
-    return pa.large_string() if str(type) == "string_view" else type  # Arrow cannot pick from views
-
-
-def _labels(factor: pa.DictionaryArray) -> pa.Array:
-    return factor.dictionary.cast(_labels_type(factor.type.value_type)).take(factor.indices)
 
 
 def open_source(data: object, copy: Path, encoding: str | None, sheet: str | None) -> Source:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from crosscheck.datasets.vectors import (
     TEXT,
+    VIEWS,
     Places,
     Vector,
     from_numpy,
@@ -34,7 +35,7 @@ _FARTHEST = 2.0**62  # microseconds from 1970
 
 @dataclass
 class Values:
-    data: Any  # Arrow's text, or NumPy's doubles or moments
+    data: Any  # Arrow's views of text, or NumPy's doubles or moments
     remainders: "pa.Array | None" = None
 
     def __post_init__(self) -> None:
@@ -46,14 +47,14 @@ class Values:
         return len(self.data)
 
     def __getitem__(self, places: Places) -> "Values":
-        data = take(self.data, places) if self.is_text else self.data[places]
+        data = take(self.data, places) if self.is_text else _picked(self.data, places)
         return Values(data, None if self.remainders is None else take(self.remainders, places))
 
     @staticmethod
     def of_runs(runs: Sequence["Values"]) -> "Values":
         if len(runs) == 1:
             return runs[0]
-        data = np.concatenate([run.data for run in runs])
+        data = (joined if runs[0].is_text else np.concatenate)([run.data for run in runs])
         if all(run.remainders is None for run in runs):
             return Values(data)
         return Values(data, joined([run.rest for run in runs]))
@@ -74,12 +75,12 @@ class Values:
         """With `texts` as the remainders at `places`, where there are none yet."""
         if texts.null_count == len(places):
             return self
-        return replace(self, remainders=pc.coalesce(self.rest, spread(texts, places, len(self))))
+        return replace(self, remainders=pc.coalesce(self.rest, spread(texts.cast(TEXT), places, len(self))))
 
     def texts(self) -> pa.Array:
         """The cells as people see them. A number has the fewest digits that name it."""
         if self.is_text:
-            return self.data
+            return self.data.cast(TEXT)
         texts = from_numpy(self.data, ~self.no_value).cast(TEXT)
         if self.data.dtype == MOMENT:
             texts = pc.replace_substring_regex(texts, r"(?: 00:00:00)?\.0+$|(\.\d*[1-9])0+$", r"\1")
@@ -92,6 +93,10 @@ class Values:
         """A double needs its exact digits only to meet a long integer."""
         long = np.flatnonzero((abs(self.data) >= LONG) & np.isfinite(self.data))
         return self.keeping(strings([f"{number:.0f}" for number in self.data[long].tolist()]), long)
+
+
+def _picked(data: Vector, places: Places) -> Vector:
+    return data[places] if isinstance(places, slice) else data.take(places)  # twice as fast as an index
 
 
 def stored(cells: pa.Array) -> Values:
@@ -132,7 +137,9 @@ def counted(numbers: Vector, origin: str, unit: int) -> Vector:
 
 def spelt(cells: pa.Array) -> pa.Array:
     """Text of any of Arrow's types, decimals, and what is not compared in a way of its own, such as lists."""
-    if "string" in str(cells.type).partition("<")[0] or pa.types.is_decimal(cells.type):
+    if cells.type in (pa.string(), TEXT):
+        return cells
+    if cells.type == VIEWS or pa.types.is_decimal(cells.type):
         return cells.cast(TEXT)
     return strings([_spelt(cell) for cell in cells.to_pylist()])
 

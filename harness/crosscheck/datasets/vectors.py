@@ -1,6 +1,6 @@
 """Between Arrow and NumPy. pyarrow's own conversions import pandas, which outlasts most comparisons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 Vector = np.ndarray[Any, np.dtype[Any]]
 Places = Vector | slice  # of some rows
 TEXT = pa.large_string()  # one column may pass 2 GB
+VIEWS = pa.string_view()  # 16 bytes a cell, so rows are picked as quickly as numbers, and no text is copied
 RUN = 1 << 16  # rows that fit the processor's cache, and outweigh the cost of a call
 
 
@@ -81,9 +82,28 @@ def fullmatch(cells: pa.Array, pattern: str) -> Vector:
 
 
 def take(array: pa.Array, places: Places) -> pa.Array:
-    return (
-        array[places] if isinstance(places, slice) else pc.take(array, from_numpy(places), boundscheck=False)
+    if isinstance(places, slice):
+        return array[places]
+    if array.type != VIEWS:
+        return array.take(from_numpy(places))
+    if not len(places):
+        return array[:0]
+    bits, views, *texts = array.buffers()  # Arrow itself cannot pick from views
+    places = places + array.offset if array.offset else places
+    valid = (
+        _bits(np.frombuffer(bits, "u1").take(places >> 3) >> (places & 7) & 1) if array.null_count else None
     )
+    picked = np.frombuffer(views, "V16", array.offset + len(array)).take(places)
+    return pa.Array.from_buffers(VIEWS, len(places), [valid, pa.py_buffer(picked.view("u1")), *texts])
+
+
+def views(cells: pa.Array) -> pa.Array:
+    if (
+        cells.type == TEXT and cells.get_total_buffer_size() >= 2**31 and len(cells) > 1
+    ):  # past a view's reach
+        half = len(cells) // 2
+        return joined([views(pa.concat_arrays([part])) for part in (cells[:half], cells[half:])])
+    return cells.cast(VIEWS)
 
 
 def spread(texts: pa.Array, places: Vector, rows: int) -> pa.Array:
@@ -97,18 +117,9 @@ def joined(chunks: Sequence[pa.Array]) -> pa.Array:
     return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
 
 
-def whole(column: pa.ChunkedArray) -> pa.Array:
-    column = column.cast(TEXT) if column.type == pa.string() else column
-    return joined(column.chunks or [pa.nulls(0, column.type)])
-
-
-def runs_of(column: pa.ChunkedArray) -> Iterator[pa.Array]:
-    """At least one, so that a column with no rows still has a type."""
-    for start in range(0, len(column) or 1, RUN):
-        yield whole(column[start : start + RUN])
-
-
-def distinct(cells: pa.Array) -> tuple[pa.Array, Vector]:
+def distinct(*chunks: pa.Array) -> tuple[pa.Array, Vector]:
     """Each different cell once, and which of them each row has."""
-    coded = pc.dictionary_encode(cells, null_encoding="encode")
-    return coded.dictionary, to_numpy(coded.indices, np.int32)
+    coded = pc.dictionary_encode(pa.chunked_array(chunks), null_encoding="encode").chunks
+    if not coded:
+        return chunks[0], np.empty(0, np.int32)
+    return coded[-1].dictionary, to_numpy(joined([chunk.indices for chunk in coded]), np.int32)

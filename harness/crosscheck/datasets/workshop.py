@@ -26,12 +26,12 @@ class Workshop:
         self.steps = self.rows = self._done = 0
         self._lock, self._stopped = threading.Lock(), False
 
-    def step(self) -> None:
+    def step(self, count: int = 1) -> None:
         """After an error or Ctrl-C, this is also where the other threads stop."""
         if self._stopped:
             raise CancelledError
         with self._lock:
-            self._done += 1
+            self._done += count
             if self._progress:
                 self._progress(min(self._done, self.steps), self.steps)
 

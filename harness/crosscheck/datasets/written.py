@@ -73,27 +73,27 @@ def as_numbers(cells: pa.Array, mark: str) -> Vector:
     if not len(data):
         return np.full(len(cells), np.nan)
     # A pattern takes three times as long as the cast, so it is kept for cells that start oddly.
-    size, first, second = (
-        np.diff(offsets),
-        *(data[n:].take(offsets[:-1], mode="clip") for n in (0, min(1, len(data) - 1))),
-    )
+    size, starts = np.diff(offsets), offsets[:-1].astype(np.intp)
+    first, second = data.take(starts, mode="clip"), data.take(starts + 1, mode="clip")
     digit, long = first - ord("0") < 10, size > 1
     code = (first == ord("0")) & long & (second - ord("0") < 10)
     plain = (digit & (size > 0) & ~code | long & (first - ord("-") < 2)) & is_valid(cells)
     try:
-        numbers = to_numpy(from_bytes(offsets, data, plain).cast(pa.float64()), np.float64, np.nan)
-        odd = np.flatnonzero(long & ~plain)
+        numbers = np.frombuffer(
+            from_bytes(offsets, data, plain).cast(pa.float64()).buffers()[1], count=len(cells)
+        )
+        numbers[odd := np.flatnonzero(~plain)] = np.nan
     except pa.ArrowInvalid:
-        numbers, odd = np.full(len(cells), np.nan), np.flatnonzero(size)
+        numbers, odd = np.full(len(cells), np.nan), np.arange(len(cells))
+    odd = odd[(size[odd] > 1) | digit[odd]]
+    odd = odd[(size[odd] > 0) & is_valid(cells)[odd]]
     if len(odd):
         texts = pc.utf8_trim_whitespace(take(cells, odd))
         good = fullmatch(texts, f"{_NUMBER}|{_GROUPED[bool(mark)]}")
         bare = pc.replace_substring(texts.filter(from_numpy(good)), ",", "")
-        numbers = numbers.copy()
         numbers[odd[good]] = to_numpy(bare.cast(pa.float64()), np.float64)
     # 12E345 is not infinity, nor 1e-400 zero.
     if len(extreme := np.flatnonzero(((numbers == 0) | np.isinf(numbers)) & (size > 4))):
-        numbers = numbers.copy()
         numbers[extreme[fullmatch(take(cells, extreme), r"[^eE]*[1-9].*|.*\.0{300}.*[1-9].*")]] = np.nan
     return numbers
 

@@ -11,7 +11,7 @@ from pyarrow.parquet import ParquetFile
 
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.formats import reading
-from crosscheck.datasets.vectors import to_numpy, whole
+from crosscheck.datasets.vectors import to_numpy
 
 
 class Parquet:
@@ -38,7 +38,7 @@ class Parquet:
         if column.type == pa.timestamp("ns"):
             # Spark's and Hive's INT96 times reach past 2262, where nanoseconds wrap round.
             coarse = self._column(number, "us")
-            ours, theirs = (to_numpy(whole(one), np.int64) for one in (column, coarse))
+            ours, theirs = (to_numpy(one.combine_chunks(), np.int64) for one in (column, coarse))
             if coarse.type != column.type and (ours // 1000 != theirs).any():
                 return coarse
         return column
