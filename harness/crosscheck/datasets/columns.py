@@ -10,10 +10,11 @@ import pyarrow as pa
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets import dates, written
 from crosscheck.datasets.operands import Operand, Writing
-from crosscheck.datasets.parsed import parts
+from crosscheck.datasets.parsed import parse
 from crosscheck.datasets.source import SAS, SPSS, Column, Kind, Source
 from crosscheck.datasets.values import DAY, LONG, SECOND, Values
-from crosscheck.datasets.vectors import lengths
+from crosscheck.datasets.vectors import distinct, joined, lengths
+from crosscheck.datasets.workshop import Workshop
 from crosscheck.record.datasets import Convention
 from crosscheck.study.datasets import WORKBOOKS
 from crosscheck.study.manifest import Tolerance
@@ -180,12 +181,14 @@ def _spellings(operand: Operand) -> list[str]:
     cells = written.filled(operand.column.sample)
     # One odd cell is a differing cell, and no reason to read none.
     spellings = dates.spellings(cells) or dates.spellings(cells[:1]) or [dates.ISO]
-    if len(spellings) > 1 and operand.source.delimited:  # a day past the twelfth may stand further down
-        unread = [0] * len(spellings)
-        for part in parts(operand.source.delimited):
-            for n, spelling in enumerate(spellings):
-                unread[n] += np.isnat(dates.as_moments(part[operand.column.number], spelling)).sum()
-            if len(set(unread)) > 1:
-                break
+    if len(spellings) > 1 and (
+        file := operand.source.delimited
+    ):  # a day past the twelfth may stand further down
+        number = operand.column.number
+        runs = parse(
+            Workshop(file.spare.parent, None), file, {number: lambda cells: Values(distinct(cells)[0])}
+        ).runs(number)
+        days = joined([run.data for run in runs])
+        unread = [np.isnat(dates.as_moments(days, spelling)).sum() for spelling in spellings]
         return [spelling for spelling, count in zip(spellings, unread, strict=True) if count == min(unread)]
     return spellings

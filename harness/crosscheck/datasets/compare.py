@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from crosscheck.common.errors import CrosscheckError, unknown
 from crosscheck.common.textfile import sha256_of
+from crosscheck.datasets.blocks import block_size
 from crosscheck.datasets.cells import Cells, compare_cells
 from crosscheck.datasets.columns import Pair, named_columns, pair_up, partners
 from crosscheck.datasets.formats import reading
-from crosscheck.datasets.layout import LONGEST_LINE
 from crosscheck.datasets.listing import Listing, check_out
-from crosscheck.datasets.parsed import Parsed
+from crosscheck.datasets.parsed import parse
 from crosscheck.datasets.rows import Key, Rows, holds_the_same, key_of
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
 from crosscheck.datasets.workshop import Progress, Workshop, open_workshop
@@ -92,12 +92,13 @@ def _compare(
     listing = Listing(key, pairs, workshop.folder if out else None)
     # The cells of a key are the same, unless a convention has paired them.
     settled = () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
-    columns = workshop.each(
+    compared = workshop.each(
         lambda pair: (
             Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))
         ),
         pairs,
     )
+    columns = list(compared)
     found.paired_rows = rows.paired
     for n, side in enumerate(found.sides):
         side.rows, side.only_rows = counts[n], len(rows.only[n])
@@ -117,13 +118,10 @@ def _load(
     workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], keyed: bool, found: Differences
 ) -> None:
     files = {side: source.delimited for side, source in enumerate(sources) if source.delimited}
-
-    def parse(side: int) -> None:
+    workshop.steps += sum(1 + file.path.stat().st_size // block_size(file) for file in files.values())
+    for side, file in files.items():
         readers = {pair.operands[side].column.number: pair.operands[side].read for pair in pairs}
-        sources[side].table = Parsed(files[side], readers, workshop.step)
-
-    workshop.steps += sum(2 + file.path.stat().st_size // LONGEST_LINE for file in files.values())
-    workshop.each(parse, files)
+        sources[side].table = parse(workshop, file, readers)
     workshop.rows = max(source.rows for source in sources)
     uneven = sources[0].rows != sources[1].rows
     for source, side in zip(sources, found.sides, strict=True):

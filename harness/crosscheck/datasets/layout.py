@@ -11,7 +11,7 @@ from pathlib import Path
 
 from crosscheck.common.textfile import decode
 
-LONGEST_LINE = 1 << 21
+LONGEST_LINE = 1 << 20
 NAME_ENCODING = "name its encoding, such as cp1252 for a CSV file from Excel or utf-16 for its Unicode text"
 UNCLOSED = "a quotation mark is not closed, or the file is cut short"
 _LONGEST_FOOTER = 20  # rows
@@ -73,6 +73,7 @@ class Layout:
     def tidy(self, path: Path, copy: Path) -> int:
         """Keep each row on its line and each cell as it was quoted. Gives the rows of the footer."""
         blank = re.compile(f"({_QUOTED})|({re.escape(self.separator)}) ")
+        cell = re.compile(f"(?:{_QUOTED})+|([^{re.escape(self.separator)}]+)")
         held: deque[tuple[list[str], str]] = deque()
         with _open(path, "r") as lines, _open(copy, "w") as stream:
             for row, line in _records(lines, self.separator, self.spaced):
@@ -80,6 +81,8 @@ class Layout:
                     row, line = [], ""
                 if self.spaced:
                     line = blank.sub(r"\1\2", line)
+                if '"' in line:  # a bare 5" is put in quotation marks, so that they all come in pairs
+                    line = cell.sub(_enclosed, line)
                 for _ in range(len(row) - self.width if self.trailing else 0):
                     line = line.removesuffix(self.separator)
                 held.append((row, line))
@@ -104,6 +107,10 @@ class Layout:
         apart = max((n for n, row in enumerate(last) if not any(row)), default=0)
         count = apart + len([*takewhile(lambda row: len(row) == 1 or not any(row), last[apart:])])
         return count if any(map(any, last[:count])) else 0
+
+
+def _enclosed(cell: re.Match[str]) -> str:
+    return '"' + cell[1].replace('"', '""') + '"' if cell[1] and '"' in cell[1] else cell[0]
 
 
 def _fault(row: Sequence[str], width: int) -> str:

@@ -1,10 +1,12 @@
 """What one comparison works with: threads, a private folder, and a count of the steps done."""
 
 import tempfile
-import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,33 +26,20 @@ class Workshop:
     def __init__(self, folder: Path, progress: Progress | None) -> None:
         self.folder, self._progress = folder, progress
         self.steps = self.rows = self._done = 0
-        self._lock, self._stopped = threading.Lock(), False
 
-    def step(self, count: int = 1) -> None:
-        """After an error or Ctrl-C, this is also where the other threads stop."""
-        if self._stopped:
-            raise CancelledError
-        with self._lock:
-            self._done += count
-            if self._progress:
-                self._progress(min(self._done, self.steps), self.steps)
-
-    def each(self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> list[_Result]:
-        """Each job counts as a step."""
-
-        def do(job: _Job) -> _Result:
-            with np.errstate(all="ignore"):
-                result = work(job)
-            self.step()
-            return result
-
-        threads = min(usable_cores(), _MOST_THREADS, _ROWS_AT_ONCE // max(self.rows, 1))
-        with ThreadPoolExecutor(max(threads, 1)) as pool:
-            try:
-                return list(pool.map(do, jobs))
-            except BaseException:
-                self._stopped = True
-                raise
+    def each(self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
+        """The results in order. Each job counts as a step, and few are taken ahead, since they may be large."""
+        threads = max(1, min(usable_cores(), _MOST_THREADS, _ROWS_AT_ONCE // max(self.rows, 1)))
+        waiting = iter(jobs)
+        with ThreadPoolExecutor(threads, initializer=partial(np.seterr, all="ignore")) as pool:
+            begun = deque(pool.submit(work, job) for job in islice(waiting, threads + 1))
+            while begun:
+                result = begun.popleft().result()
+                begun += [pool.submit(work, job) for job in islice(waiting, 1)]
+                self._done += 1
+                if self._progress:
+                    self._progress(min(self._done, self.steps), self.steps)
+                yield result
 
 
 @contextmanager
