@@ -124,7 +124,7 @@ def _clash(first: Column, second: Column) -> bool:
 
 def _holds_anything(operand: Operand) -> bool:
     """A column with no value has no type worth the name: R makes it logical, and pandas float."""
-    values = Operand(operand.source, operand.column, operand.column.kind).values()
+    values = Operand(operand.source, operand.column, operand.column.kind, Writing("number")).values()
     return bool((lengths(values.texts()) > 0 if values.is_text else ~values.no_value).any())
 
 
@@ -186,9 +186,9 @@ def _spellings(operand: Operand) -> list[str]:
     ):  # a day past the twelfth may stand further down
         number = operand.column.number
         runs = parse(
-            Workshop(file.spare.parent, None), file, {number: lambda cells: Values(distinct(cells)[0])}
+            Workshop(file.spare.parent, None), file, [(lambda chunks: Values(joined(chunks)), [number])]
         ).runs(number)
-        days = joined([run.data for run in runs])
+        days = distinct(*(run.data for run in runs))[0]
         unread = [np.isnat(dates.as_moments(days, spelling)).sum() for spelling in spellings]
         return [spelling for spelling, count in zip(spellings, unread, strict=True) if count == min(unread)]
     return spellings

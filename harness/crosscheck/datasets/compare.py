@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from crosscheck.common.errors import CrosscheckError, unknown
 from crosscheck.common.textfile import sha256_of
-from crosscheck.datasets.blocks import block_size
+from crosscheck.datasets.blocks import count_blocks
 from crosscheck.datasets.cells import Cells, compare_cells
 from crosscheck.datasets.columns import Pair, named_columns, pair_up, partners
 from crosscheck.datasets.formats import reading
 from crosscheck.datasets.listing import Listing, check_out
+from crosscheck.datasets.operands import Writing
 from crosscheck.datasets.parsed import parse
 from crosscheck.datasets.rows import Key, Rows, holds_the_same, key_of
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
@@ -118,10 +119,12 @@ def _load(
     workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], keyed: bool, found: Differences
 ) -> None:
     files = {side: source.delimited for side, source in enumerate(sources) if source.delimited}
-    workshop.steps += sum(1 + file.path.stat().st_size // block_size(file) for file in files.values())
+    workshop.steps += sum(count_blocks(file) for file in files.values())
     for side, file in files.items():
-        readers = {pair.operands[side].column.number: pair.operands[side].read for pair in pairs}
-        sources[side].table = parse(workshop, file, readers)
+        alike: dict[Writing, list[int]] = {}
+        for operand in (pair.operands[side] for pair in pairs):
+            alike.setdefault(operand.writing, []).append(operand.column.number)
+        sources[side].table = parse(workshop, file, [(way.read, numbers) for way, numbers in alike.items()])
     workshop.rows = max(source.rows for source in sources)
     uneven = sources[0].rows != sources[1].rows
     for source, side in zip(sources, found.sides, strict=True):

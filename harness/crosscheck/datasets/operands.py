@@ -1,5 +1,6 @@
 """One side of a pair of columns, brought to the pair's kind."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,14 +17,17 @@ from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, s
 class Writing:
     """How a column's text is read."""
 
-    kind: Kind = "number"
+    kind: Kind = "text"
     mark: str = ""  # the decimal one
     spelling: str = dates.ISO
     count: tuple[str, int] | None = None  # for numbers that are dates: the origin, and a unit's microseconds
     fine_from: float | None = None  # from where on numbers keep all their digits
     printed: bool = False
 
-    def read(self, cells: pa.Array, missing_words: bool) -> Values:
+    def read(self, chunks: Sequence[pa.Array], missing_words: bool = True) -> Values:
+        if self.kind == "text":
+            return Values(joined(list(map(views, chunks))))
+        cells = joined(chunks)
         if self.kind == "number":
             data = written.as_numbers(cells, self.mark)
         elif self.kind == "date":
@@ -48,14 +52,14 @@ class Operand:
     def values(self) -> Values:
         source, column = self.source, self.column
         if source.delimited:
-            values = Values.of_runs(source.table.runs(column.number) or [self.read(strings([]))])
+            values = Values.of_runs(source.table.runs(column.number) or [self.writing.read([strings([])])])
             return values[np.flatnonzero(~source.table.empty)] if source.drops_empty else values
         chunks = source.table.column(column.number).chunks or [pa.nulls(0, column.type)]
         if column.special is None:
-            return Values.of_runs([self.read(chunk) for chunk in chunks])
+            return Values.of_runs([self._read(chunk) for chunk in chunks])
         if self.kind == "text":
             return Values(views(self._labelled(pc.coalesce(stored(joined(chunks)).texts(), column.special))))
-        values = self.read(joined(chunks))
+        values = self._read(joined(chunks))
         return Values(values.data, pc.coalesce(column.special, values.rest))
 
     def texts(self, values: Values) -> pa.Array:
@@ -64,20 +68,18 @@ class Operand:
         is_open = values.is_text and self.source.delimited and texts.null_count
         return pc.fill_null(texts, string("NA")) if is_open else texts
 
-    def read(self, cells: pa.Array) -> Values:
+    def _read(self, cells: pa.Array) -> Values:
         if pa.types.is_dictionary(cells.type):
             labels = cells.dictionary
             cells = (labels.cast(TEXT) if labels.type == VIEWS else labels).take(cells.indices)
         own = self.column.kind
-        is_spelt = own in ("written", "text") or pa.types.is_decimal(
-            cells.type
-        )  # then it is rounded only once
+        is_spelt = own == "text" or pa.types.is_decimal(cells.type)  # then it is rounded only once
         if self.kind == "text" and cells.type == VIEWS:
             return Values(cells)
         if self.kind == "text":
             return Values(views(spelt(cells) if is_spelt else self._labelled(stored(cells).texts())))
         if is_spelt:
-            return self.writing.read(spelt(cells), missing_words=own == "written")
+            return self.writing.read([spelt(cells)], missing_words=False)
         values = stored(cells)
         if self.kind != "date" or own == "date":
             return values

@@ -1,27 +1,28 @@
 """The values of a delimited file. They stay in memory or, if they are many, go to the private folder."""
 
 import pickle
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from crosscheck.datasets.blocks import Untidy, blocks, columns_of
+from crosscheck.datasets.blocks import Block, Untidy, blocks, table_of
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.values import Values
-from crosscheck.datasets.vectors import Vector, is_valid, lengths
+from crosscheck.datasets.vectors import RUN, Vector, is_valid, lengths
 from crosscheck.datasets.workshop import Workshop
 
 MOST_IN_MEMORY = 1 << 29  # bytes of a file
-Readers = Mapping[int, Callable[[pa.Array], Values]]  # by a column's number: what its text stands for
+# What some chunks of text stand for, and the numbers of the columns for which that holds.
+Readers = Sequence[tuple[Callable[[Sequence[pa.Array]], Values], Sequence[int]]]
 
 
 class Parsed:
     def __init__(self, parts: Iterable[tuple[Vector, dict[int, Values]]], stem: Path | None) -> None:
         self._stem, self._runs = stem, dict[int, list[Values]]()
         empty = []
-        for empty_rows, columns in parts:
+        for empty_rows, columns in (part for part in parts if len(part[0])):
             for number, values in columns.items():
                 if stem:
                     with stem.with_suffix(f".{number}").open("ab" if empty else "wb") as stream:
@@ -40,13 +41,12 @@ class Parsed:
 
 
 def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
-    def read(block: memoryview) -> tuple[Vector, dict[int, Values]] | None:
-        if not (columns := columns_of(file, block)):
-            return None
-        return _empty_rows(columns), {number: reader(columns[number]) for number, reader in readers.items()}
+    def read(block: Block) -> tuple[Vector, dict[int, Values]]:
+        table = table_of(file, block)
+        return _empty_rows(table), dict(_values(table, readers))
 
     try:
-        parts = filter(None, workshop.each(read, blocks(file)))
+        parts = workshop.each(read, blocks(file))
         return Parsed(parts, file.spare if file.path.stat().st_size > MOST_IN_MEMORY else None)
     except Untidy:
         file.check()
@@ -54,10 +54,21 @@ def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
         return parse(workshop, file, readers)
 
 
-def _empty_rows(columns: list[pa.Array]) -> Vector:
-    empty = np.ones(len(columns[0]), bool)
-    for cells in columns:
-        empty &= (lengths(cells) == 0) & is_valid(cells)
+def _values(table: pa.Table, readers: Readers) -> Iterator[tuple[int, Values]]:
+    """A wide file has few rows in a block, so columns that are read alike are read end to end."""
+    rows = table.num_rows
+    at_once = max(1, RUN // max(rows, 1))
+    for read, numbers in readers if rows else ():
+        for start in range(0, len(numbers), at_once):
+            some = numbers[start : start + at_once]
+            values = read([chunk for number in some for chunk in table.column(number).chunks])
+            yield from ((number, values[n * rows : (n + 1) * rows]) for n, number in enumerate(some))
+
+
+def _empty_rows(table: pa.Table) -> Vector:
+    empty = np.ones(table.num_rows, bool)
+    for number in range(table.num_columns):
         if not empty.any():
             break
+        empty &= np.concatenate([(lengths(cells) == 0) & is_valid(cells) for cells in table[number].chunks])
     return empty

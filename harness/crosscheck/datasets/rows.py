@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets.columns import Pair
@@ -11,9 +12,9 @@ from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.values import LONG
 from crosscheck.datasets.vectors import (
     RUN,
-    TEXT,
     Places,
     Vector,
+    bytes_of,
     distinct,
     from_numpy,
     fullmatch,
@@ -22,6 +23,7 @@ from crosscheck.datasets.vectors import (
     string,
 )
 
+_LONGEST_ID = 40
 _NONE: Vector = np.empty(0, np.intp)
 
 
@@ -46,17 +48,14 @@ class Key:
 def key_of(pair: Pair) -> Key:
     both, sources = pair.values(), [operand.source for operand in pair.operands]
     if pair.kind == "text":
-        texts = [values.data for values in both]
-        if any(text.null_count for text in texts):
-            texts = list(map(Operand.texts, pair.operands, both))
+        texts = list(map(Operand.texts, pair.operands, both))
+        if any(source.pads for source in sources):
+            texts = [pc.ascii_rtrim(text, " ") for text in texts]
+        if any(source.blank_is_missing for source in sources):
+            texts = [pc.fill_null(text, string("")) if text.null_count else text for text in texts]
+        if (number := _as_number(texts)) is not None:
+            return Key(_dense(number), np.zeros(len(number), bool), len(both[0]))
         labels, codes = distinct(*texts)
-        labels = labels.cast(TEXT)
-        if any(source.pads for source in sources) or (
-            labels.null_count and any(source.blank_is_missing for source in sources)
-        ):
-            labels = pc.ascii_rtrim(labels, " ") if any(source.pads for source in sources) else labels
-            labels, merged = distinct(pc.fill_null(labels, string("")))
-            codes = merged[codes]
         blank = (lengths(labels) == 0) | ~is_valid(labels)
         return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(both[0]))
     data = np.concatenate([values.data for values in both])
@@ -75,6 +74,30 @@ def holds_the_same(pair: Pair) -> bool:
     if pair.kind == "text":
         return np.array_equal(*map(np.bincount, key_of(pair).sides()))
     return np.array_equal(*(np.sort(values.data) for values in pair.values()), equal_nan=True)
+
+
+def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
+    """Ids such as 01-701-1015 have one length, and are one number if each place counts through what it holds.
+
+    That takes a third of the time of hashing them. None for other texts.
+    """
+    sizes = np.concatenate([lengths(text) for text in texts])
+    if (
+        any(text.null_count for text in texts)
+        or not len(sizes)
+        or not 0 < sizes.min() == sizes.max() <= _LONGEST_ID
+    ):
+        return None
+    ids = [data[offsets[0] :].reshape(-1, sizes[0]) for offsets, data in map(bytes_of, texts)]
+    number, most = np.zeros(len(sizes), np.int64), 1
+    for place in range(sizes[0]):
+        letters = np.concatenate([side[:, place] for side in ids])
+        if (kinds := int(letters.max()) - int(least := letters.min()) + 1) > 1:
+            if (most := most * kinds) > LONG:
+                return None
+            number *= kinds
+            number += letters - least
+    return number
 
 
 def _as_integers(data: Vector) -> Vector:

@@ -28,7 +28,7 @@ class Workshop:
         self.steps = self.rows = self._done = 0
 
     def each(self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
-        """The results in order. Each job counts as a step, and few are taken ahead, since they may be large."""
+        """The results in order. Each job counts as a step. Few are taken ahead, since they may be large."""
         threads = max(1, min(usable_cores(), _MOST_THREADS, _ROWS_AT_ONCE // max(self.rows, 1)))
         waiting = iter(jobs)
         with ThreadPoolExecutor(threads, initializer=partial(np.seterr, all="ignore")) as pool:

@@ -73,20 +73,18 @@ def as_numbers(cells: pa.Array, mark: str) -> Vector:
     if not len(data):
         return np.full(len(cells), np.nan)
     # A pattern takes three times as long as the cast, so it is kept for cells that start oddly.
-    size, starts = np.diff(offsets), offsets[:-1].astype(np.intp)
-    first, second = data.take(starts, mode="clip"), data.take(starts + 1, mode="clip")
-    digit, long = first - ord("0") < 10, size > 1
-    code = (first == ord("0")) & long & (second - ord("0") < 10)
-    plain = (digit & (size > 0) & ~code | long & (first - ord("-") < 2)) & is_valid(cells)
+    size, first = offsets[1:] - offsets[:-1], data.take(offsets[:-1], mode="clip")
+    plain = (first - ord("-") <= ord("9") - ord("-")) & (size > (first < ord("0"))) & is_valid(cells)
+    zeros = np.flatnonzero((first == ord("0")) & (size > 1))
+    plain[zeros[data[offsets[zeros] + 1] - ord("0") < 10]] = False
     try:
         numbers = np.frombuffer(
             from_bytes(offsets, data, plain).cast(pa.float64()).buffers()[1], count=len(cells)
         )
         numbers[odd := np.flatnonzero(~plain)] = np.nan
+        odd = odd[size[odd] > 1]
     except pa.ArrowInvalid:
-        numbers, odd = np.full(len(cells), np.nan), np.arange(len(cells))
-    odd = odd[(size[odd] > 1) | digit[odd]]
-    odd = odd[(size[odd] > 0) & is_valid(cells)[odd]]
+        numbers, odd = np.full(len(cells), np.nan), np.flatnonzero(size)
     if len(odd):
         texts = pc.utf8_trim_whitespace(take(cells, odd))
         good = fullmatch(texts, f"{_NUMBER}|{_GROUPED[bool(mark)]}")
@@ -117,7 +115,8 @@ def _words(cells: pa.Array) -> pa.Array:
 
 def with_remainders(data: Vector, cells: pa.Array, missing_words: bool) -> Values:
     """A cell that gave no value keeps its text, unless that only says that it is missing."""
-    places = np.flatnonzero(np.isnan(data) & (lengths(cells) > 0))
+    offsets, places = bytes_of(cells)[0], np.flatnonzero(np.isnan(data))
+    places = places[offsets[places + 1] > offsets[places]]
     if len(places) and missing_words:
         places = places[~to_numpy(pc.is_in(_words(take(cells, places)), _NO_VALUE))]
     if not len(places):
