@@ -1,5 +1,6 @@
 """A delimited file in blocks of whole rows, so that several threads can parse it in little memory."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import pyarrow.csv
 
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.layout import LONGEST_LINE
-from crosscheck.datasets.vectors import Vector, bytes_of, from_bytes, to_numpy
+from crosscheck.datasets.vectors import bytes_of, from_bytes, to_numpy
 
 _BLOCK = 8 * LONGEST_LINE
 _BATCH_BYTES = 1 << 14  # for each column, since Arrow pays by the column and the batch
@@ -22,8 +23,8 @@ class Untidy(Exception):
 
 
 class Block(NamedTuple):
-    data: Vector
-    has_quotes: bool
+    data: bytes
+    end: int  # of its last whole row
 
 
 def count_blocks(file: Delimited) -> int:
@@ -31,48 +32,47 @@ def count_blocks(file: Delimited) -> int:
 
 
 def blocks(file: Delimited) -> Iterator[Block]:
-    start = file.layout.start(file.path)
-    with pa.OSFile(str(file.path)) as stream:
-        while stream.seek(start) < stream.size():
-            data = np.frombuffer(stream.read_buffer(_BLOCK), "u1")
-            quotes = _count(data, _QUOTE)
-            end = _last_row_end(data, quotes) if len(data) == _BLOCK else len(data)
-            start += end
-            yield Block(data[:end], quotes > 0)
+    with file.path.open("rb") as stream:
+        stream.seek(file.layout.start(file.path))
+        while data := stream.read(_BLOCK):
+            end = _last_row_end(data) if len(data) == _BLOCK else len(data)
+            stream.seek(end - len(data), os.SEEK_CUR)
+            yield Block(data, end)
 
 
-def _count(data: Vector, byte: bytes) -> int:
-    step = LONGEST_LINE // 4  # stays in the processor's cache
-    return sum(int(np.count_nonzero(data[n : n + step] == ord(byte))) for n in range(0, len(data), step))
+def _count(data: bytes, byte: bytes, end: int) -> int:
+    """Several times as fast as bytes.count, and other threads go on meanwhile."""
+    return int(np.count_nonzero(np.frombuffer(data, "u1", end) == ord(byte))) if byte in data else 0
 
 
-def _last_row_end(data: Vector, quotes: int) -> int:
+def _last_row_end(data: bytes) -> int:
     """The last line end after an even number of quotation marks. `table_of` notices if it is in a cell."""
-    tail = data[-LONGEST_LINE - 2 :].tobytes()
-    line_end = b"\n" if b"\n" in tail[:-1] else b"\r"
-    if not (end := (last := tail.rfind(line_end, 0, -1) + 1)):
+    line_end = b"\n" if b"\n" in data else b"\r"
+    if not (end := (last := data.rfind(line_end) + 1)):
         raise Untidy
-    quotes -= tail.count(_QUOTE, end)
-    while quotes % 2 and end:
-        start = tail.rfind(line_end, 0, end - 1) + 1
-        quotes, end = quotes - tail.count(_QUOTE, start, end), start
-    return len(data) - len(tail) + (end or last)
+    quotes = _count(data, _QUOTE, end)
+    while quotes % 2 and end > len(data) - 2 * LONGEST_LINE:
+        start = data.rfind(line_end, 0, end - 1) + 1
+        quotes, end = quotes - data.count(_QUOTE, start, end), start
+    return last if quotes % 2 or not end else end
 
 
 def table_of(file: Delimited, block: Block) -> pa.Table:
     """All text. Empty text stays, and only a bare NA can be null."""
     names = [str(n) for n in range(len(file.names))]
+    data, end = block
+    has_quotes = _QUOTE in data
     try:
-        if block.data.max() > 127:
-            from_bytes(np.array([0, len(block.data)]), block.data, np.ones(1, bool)).validate(full=True)
+        if not data.isascii():
+            from_bytes(np.array([0, end]), np.frombuffer(data, "u1"), np.ones(1, bool)).validate(full=True)
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(block.data.data),
+            pa.BufferReader(memoryview(data)[:end]),
             pyarrow.csv.ReadOptions(
                 column_names=names, block_size=max(LONGEST_LINE, _BATCH_BYTES * len(names)), use_threads=False
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=file.layout.separator,
-                newlines_in_values=block.has_quotes,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=len(names) > 1,
             ),
             pyarrow.csv.ConvertOptions(
@@ -85,20 +85,19 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
         )
     except pa.ArrowInvalid:
         raise Untidy from None
-    if block.has_quotes and table.num_rows:
-        if _ends_unclosed(block.data, table[-1][-1].as_buffer(), file):
+    if has_quotes and table.num_rows:
+        # Arrow closes a quotation mark at the end of its input.
+        opened = _QUOTE + bytes(table[-1][-1].as_buffer() or b"").replace(_QUOTE, 2 * _QUOTE)
+        starts = file.layout.separator.encode(), b"\n", b"\r"
+        if (
+            data.endswith(tuple(start + opened for start in starts), 0, end)
+            or data[: min(end, len(opened) + 1)] == opened
+        ):
             raise Untidy
-        lines = _count(block.data, b"\n") or _count(block.data, b"\r")
-        if lines >= table.num_rows + (block.data[-1] in b"\r\n") and _may_hide_rows(table, file):
+        lines = _count(data, b"\n", end - 1) or _count(data, b"\r", end - 1)
+        if lines >= table.num_rows and _may_hide_rows(table, file):
             file.check()
     return table
-
-
-def _ends_unclosed(data: Vector, last_cell: "pa.Buffer | None", file: Delimited) -> bool:
-    """Arrow closes a quotation mark at the end of its input."""
-    opened = _QUOTE + bytes(last_cell or b"").replace(_QUOTE, 2 * _QUOTE)
-    before, ending = data[-len(opened) - 1 : -len(opened)].tobytes(), data[-len(opened) :].tobytes()
-    return ending == opened and before in f"{file.layout.separator}\r\n".encode()
 
 
 def _may_hide_rows(table: pa.Table, file: Delimited) -> bool:

@@ -59,7 +59,7 @@ def key_of(pair: Pair) -> Key:
         blank = (lengths(labels) == 0) | ~is_valid(labels)
         return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(both[0]))
     data = np.concatenate([values.data for values in both])
-    codes, missing = _dense(_as_integers(data)), np.isnan(data)
+    missing, codes = np.isnan(data), _dense(_as_integers(data))
     if any(values.remainders is not None for values in both):
         labels, rest = distinct(*(values.rest for values in both))
         codes, missing = (
@@ -81,42 +81,45 @@ def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
 
     That takes a third of the time of hashing them. None for other texts.
     """
-    sizes = np.concatenate([lengths(text) for text in texts])
-    if (
-        any(text.null_count for text in texts)
-        or not len(sizes)
-        or not 0 < sizes.min() == sizes.max() <= _LONGEST_ID
-    ):
+    size = len(texts[0][0].as_buffer() or b"") if len(texts[0]) else 0
+    if not 0 < size <= _LONGEST_ID or any(text.null_count or (lengths(text) != size).any() for text in texts):
         return None
-    ids = [data[offsets[0] :].reshape(-1, sizes[0]) for offsets, data in map(bytes_of, texts)]
-    number, most = np.zeros(len(sizes), np.int64), 1
-    for place in range(sizes[0]):
+    ids = [data[offsets[0] :].reshape(-1, size) for offsets, data in map(bytes_of, texts)]
+    number, most = np.zeros(sum(map(len, ids)), np.int32), 1
+    for place in range(size):
         letters = np.concatenate([side[:, place] for side in ids])
         if (kinds := int(letters.max()) - int(least := letters.min()) + 1) > 1:
             if (most := most * kinds) > LONG:
                 return None
+            number = number.astype(_width(most), copy=False)
             number *= kinds
             number += letters - least
     return number
 
 
+def _width(most: int) -> type:
+    return np.int32 if most < 2**31 else np.int64
+
+
 def _as_integers(data: Vector) -> Vector:
     if data.dtype.kind != "f":
         return data.view(np.int64)
-    integers = data.astype(np.int64)
-    if (integers == data).all() and abs(data).max(initial=0) < LONG:
+    if ((integers := data.astype(np.int32)) == data).all():
         return integers
     return np.where(np.isnan(data), np.nan, data + 0.0).view(np.int64)  # one NaN, and one zero
 
 
 def _dense(numbers: Vector) -> Vector:
+    """In place, where that can be."""
     if not len(numbers) or int(numbers.max()) - int(least := numbers.min()) > 2 * len(numbers):
         return distinct(from_numpy(numbers))[1]
-    return (numbers - least).astype(np.int32)
+    numbers -= least
+    return numbers.astype(np.int32, copy=False)
 
 
 def _combined(first: Vector, second: Vector) -> Vector:
-    codes: Vector = np.multiply(first, int(second.max(initial=0)) + 1, dtype=np.int64)
+    kinds = [int(codes.max(initial=0)) + 1 for codes in (first, second)]
+    codes: Vector = np.multiply(first, kinds[1], dtype=_width(kinds[0] * kinds[1]))
     codes += second
     return _dense(codes)
 
