@@ -40,17 +40,13 @@ def blocks(file: Delimited) -> Iterator[Block]:
             yield Block(data, end)
 
 
-def _count(data: bytes, byte: bytes, end: int) -> int:
-    """Several times as fast as bytes.count, and other threads go on meanwhile."""
-    return int(np.count_nonzero(np.frombuffer(data, "u1", end) == ord(byte))) if byte in data else 0
-
-
 def _last_row_end(data: bytes) -> int:
     """The last line end after an even number of quotation marks. `table_of` notices if it is in a cell."""
     line_end = b"\n" if b"\n" in data else b"\r"
     if not (end := (last := data.rfind(line_end) + 1)):
         raise Untidy
-    quotes = _count(data, _QUOTE, end)
+    # Several times as fast as bytes.count, and other threads go on meanwhile.
+    quotes = np.count_nonzero(np.frombuffer(data, "u1", end) == ord(_QUOTE)) if _QUOTE in data else 0
     while quotes % 2 and end > len(data) - 2 * LONGEST_LINE:
         start = data.rfind(line_end, 0, end - 1) + 1
         quotes, end = quotes - data.count(_QUOTE, start, end), start
@@ -94,8 +90,7 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
             or data[: min(end, len(opened) + 1)] == opened
         ):
             raise Untidy
-        lines = _count(data, b"\n", end - 1) or _count(data, b"\r", end - 1)
-        if lines >= table.num_rows and _may_hide_rows(table, file):
+        if _may_hide_rows(table, file):
             file.check()
     return table
 

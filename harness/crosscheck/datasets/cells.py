@@ -179,8 +179,9 @@ def _number_rules(cells: Cells, run: _Run, slack: Slack) -> _Rules:
     verdicts = np.full(len(a), None)
     slacks = slack(a[places], b[places]).tolist()
     verdicts[places] = [_judged(*both, tolerance, own) for both, own in zip(texts, slacks, strict=True)]
-    if not cells.largest:
-        cells.largest = max(float(abs(Decimal(ours) - Decimal(theirs))) for ours, theirs in texts)
+    cells.largest = max(
+        cells.largest, *(float(abs(Decimal(ours) - Decimal(theirs))) for ours, theirs in texts)
+    )
     yield "within", verdicts == "within"
     yield "stored", verdicts[verdicts != "within"] == "stored"
 

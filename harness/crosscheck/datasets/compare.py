@@ -103,7 +103,7 @@ def _compare(
     found.paired_rows = rows.paired
     for n, side in enumerate(found.sides):
         side.rows, side.only_rows = counts[n], len(rows.only[n])
-        side.repeated_keys, side.missing_keys = len(rows.repeated[n]), len(rows.missing[n])
+        side.repeated_keys, side.missing_keys = rows.repeats[n], len(rows.missing[n])
     for column in columns:
         found.columns.append(_summary(column))
         _note(found, [*column.pair.conventions, *column.conventions], column.pair.name)
@@ -216,7 +216,9 @@ def _try_another_order(workshop: Workshop, columns: Sequence[Cells], found: Diff
     if not shuffled:
         return
     key, codes = [], None
-    for pair in (c.pair for c in columns[:_LONGEST_KEY] if not c.differing or c.pair in shuffled):
+    for pair in (
+        c.pair for c in columns[:_LONGEST_KEY] if not (c.differing or c.tolerated) or c.pair in shuffled
+    ):
         key.append(pair)
         codes = codes.then(key_of(pair)) if codes else key_of(pair)
         if unique := codes.is_unique():

@@ -42,7 +42,7 @@ def is_time(cell: str) -> bool:
 
 def spellings(cells: Sequence[str]) -> list[str]:
     """Those that read all of these cells: two for 01/02/2020."""
-    if all(re.fullmatch(_day(ISO) + _CLOCK, cell) for cell in cells):
+    if all(map(re.compile(_day(ISO) + _CLOCK).fullmatch, cells)):
         return [ISO]
     if not re.match(r".{0,8}\d{4}\b", cells[0]):
         return []

@@ -120,7 +120,7 @@ def _field(texts: pa.Array) -> pa.Array:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
     formula = to_numpy(pc.match_substring_regex(texts, r"^[-=+@\t\r]"))
     if formula.any():
-        formula &= ~fullmatch(texts, r"[-+](?:inf|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
+        formula &= ~fullmatch(texts, r"[-+](?:(?i:inf)|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
         texts = _wrapped(texts, formula, "'", "")
     if (needs_quotes := to_numpy(pc.match_substring_regex(texts, '^$|[,"\r\n]'))).any():
         texts = _wrapped(pc.replace_substring(texts, '"', '""'), needs_quotes, '"', '"')

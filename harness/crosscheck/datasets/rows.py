@@ -71,9 +71,10 @@ def key_of(pair: Pair) -> Key:
 
 def holds_the_same(pair: Pair) -> bool:
     """Whether both sides have the same values, in whatever order."""
-    if pair.kind == "text":
-        return np.array_equal(*map(np.bincount, key_of(pair).sides()))
-    return np.array_equal(*(np.sort(values.data) for values in pair.values()), equal_nan=True)
+    in_order = (np.sort(values.data) for values in pair.values()) if pair.kind != "text" else None
+    if in_order and not np.array_equal(*in_order, equal_nan=True):  # far quicker than hashing
+        return False
+    return np.array_equal(*map(np.bincount, key_of(pair).sides()))
 
 
 def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
@@ -144,7 +145,8 @@ class Rows:
     def __init__(self, counts: Sequence[int], key: Key | None) -> None:
         self.paired = min(counts)
         self.only = [np.arange(self.paired, count) for count in counts]
-        self.repeated = self.missing = [_NONE, _NONE]
+        self.repeated = self.missing = [_NONE, _NONE]  # a repeated key is listed once
+        self.repeats = [0, 0]
         self._places: list[Vector | None] = [None, None]  # None where they count up from 0
         if key:
             self._pair(key)
@@ -154,7 +156,8 @@ class Rows:
         ours, theirs = key.sides()
         if not key.is_unique():
             nth = [_nth(ours), _nth(theirs)]
-            self.repeated = [np.flatnonzero(side) for side in nth]
+            self.repeated = [np.flatnonzero(side == 1) for side in nth]
+            self.repeats = [int(np.count_nonzero(side)) for side in nth]
             ours, theirs = np.split(_combined(key.codes, np.concatenate(nth)), [key.first_rows])
         if np.array_equal(ours, theirs):
             return

@@ -17,7 +17,7 @@ Kind = Literal["number", "logical", "date", "time", "text", "written"]
 SAS = (".xpt", ".sas7bdat")
 SPSS = (".sav", ".zsav")
 _KINDS: dict[Kind, tuple[Callable[[pa.DataType], bool], ...]] = {
-    "number": (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null),
+    "number": (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
     "logical": (pa.types.is_boolean,),
     "date": (pa.types.is_date, pa.types.is_timestamp),
     "time": (pa.types.is_time, pa.types.is_duration),

@@ -113,8 +113,11 @@ def stored(cells: pa.Array) -> Values:
     )
     unit = DAY * 1000 if type == pa.date32() else _NANOSECONDS[getattr(type, "unit", "ms")]
     if pa.types.is_time(type) or pa.types.is_duration(type):
-        held = valid & (abs(counts) < LONG // 4)
-        data = np.where(held, counts / (10**9 // unit), np.nan)
+        coarser = np.where(
+            (unit == 1) & (counts % 1000 == 0), 1000, 1
+        )  # so that the unit makes no difference
+        held = valid & (abs(counts // coarser) < LONG // 4)
+        data = np.where(held, (counts // coarser) / (10**9 // unit // coarser), np.nan)
     else:
         held = valid & (counts % 1000 == 0 if unit == 1 else abs(counts * (unit / 1000)) < _FARTHEST)
         data = moments(counts // 1000 if unit == 1 else counts * (unit // 1000), held)
@@ -139,7 +142,7 @@ def spelt(cells: pa.Array) -> pa.Array:
     """Text of any of Arrow's types, decimals, and what is not compared in a way of its own, such as lists."""
     if cells.type in (pa.string(), TEXT):
         return cells
-    if cells.type == VIEWS or pa.types.is_decimal(cells.type):
+    if cells.type in (VIEWS, pa.null()) or pa.types.is_decimal(cells.type):
         return cells.cast(TEXT)
     return strings([_spelt(cell) for cell in cells.to_pylist()])
 
