@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from crosscheck.common.wording import aligned as aligned
     from crosscheck.comparing.datasets import compare_datasets as compare_datasets
     from crosscheck.comparing.files import compare as compare
+    from crosscheck.datasets.conversions import from_numpy as from_numpy
+    from crosscheck.datasets.conversions import strings as strings
+    from crosscheck.datasets.conversions import to_numpy as to_numpy
     from crosscheck.datasets.formats import read_dataset as read_dataset
     from crosscheck.datasets.formats.workbook import read_sheets as read_sheets
     from crosscheck.exchange.reopen import load_record as load_record
@@ -42,6 +45,9 @@ _MODULES = {
     "read_dataset": "datasets.formats",
     "read_sheets": "datasets.formats.workbook",
     "separator_of": "read.dialect",
+    "from_numpy": "datasets.conversions",
+    "strings": "datasets.conversions",
+    "to_numpy": "datasets.conversions",
     "example_folder": "study.example",
     "load_record": "exchange.reopen",
     "new_folder": "common.atomic",

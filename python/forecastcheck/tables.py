@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from crosscheck import CrosscheckError
+from crosscheck import CrosscheckError, from_numpy, strings
 
 from . import steps
 from .check import Check
-from .reading.table import from_numpy, strings
 
 SUFFIXES = ("", ".csv", ".txt", ".tsv", ".xlsx", ".parquet")
 SHEET_ROWS = 1_048_575
@@ -89,7 +88,7 @@ def _six_decimals(values: list[float | None]) -> pa.Array:
     others = [values[index] for index in np.flatnonzero(unsure).tolist()]
     return pc.replace_with_mask(
         whole.view(pa.decimal128(19, 6)).cast(pa.string()),
-        from_numpy(unsure.view(np.uint8)).cast(pa.bool_()),
+        from_numpy(unsure),
         strings(["" if value is None else steps.printed("", value) for value in others]),
     )
 

@@ -43,7 +43,7 @@ def main(args: argparse.Namespace) -> int:
         path.resolve() for path in (args.json, args.junit, args.report) if path
     ]:
         raise CrosscheckError("--out needs a file of its own")
-    with progress_line("steps") as progress:
+    with progress_line("steps", log_every=5) as progress:
         record = compare(
             *args.files,
             **options.ad_hoc(args),

@@ -1,4 +1,4 @@
 """Compare whole data sets in Arrow, a column at a time. judge/values.py decides the cells on the border.
 
-formats/, delimited → source → columns → values → rows → cells, driven by compare.py
+formats/, blocks → source → columns → operands → keys → rows → cells, driven by compare.py
 """

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from crosscheck.datasets.conversions import from_bytes, to_numpy
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.layout import LONGEST_LINE
-from crosscheck.datasets.vectors import bytes_of, from_bytes, to_numpy
+from crosscheck.datasets.vectors import bytes_of
 
 _BLOCK = 8 * LONGEST_LINE
 _BATCH_BYTES = 1 << 14  # for each column, since Arrow pays by the column and the batch

@@ -12,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets.columns import ROUNDING, Pair
+from crosscheck.datasets.conversions import Vector, is_valid, to_numpy
 from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.slack import Slack
 from crosscheck.datasets.source import SAS, SPSS
 from crosscheck.datasets.values import MOMENT, Values
-from crosscheck.datasets.vectors import RUN, TEXT, Vector, fullmatch, is_valid, lengths, to_numpy
+from crosscheck.datasets.vectors import RUN, TEXT, fullmatch, lengths
 from crosscheck.datasets.written import as_numbers
 from crosscheck.judge.values import compare
 from crosscheck.record.datasets import Convention

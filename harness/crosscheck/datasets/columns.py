@@ -13,7 +13,7 @@ from crosscheck.datasets.operands import Operand, Writing
 from crosscheck.datasets.parsed import parse
 from crosscheck.datasets.source import SAS, SPSS, Column, Kind, Source
 from crosscheck.datasets.values import DAY, LONG, SECOND, Values
-from crosscheck.datasets.vectors import distinct, joined, lengths
+from crosscheck.datasets.vectors import distinct, lengths
 from crosscheck.datasets.workshop import Workshop
 from crosscheck.record.datasets import Convention
 from crosscheck.study.datasets import WORKBOOKS
@@ -54,7 +54,7 @@ def named_columns(source: Source) -> tuple[list[Column], list[str]]:
     columns, numbering = [], []
     for place, column in enumerate(source.columns, 1):
         counts = (tuple(map(str, range(start, start + len(column.sample)))) for start in (0, 1))
-        if (place == 1 and not column.name and column.sample and column.sample in counts) or (
+        if (place == 1 and not column.name and column.sample and tuple(column.sample) in counts) or (
             column.name == "__index_level_0__" and column.type == pa.int64()  # pandas's
         ):
             numbering.append(source.name)
@@ -181,14 +181,10 @@ def _spellings(operand: Operand) -> list[str]:
     cells = written.filled(operand.column.sample)
     # One odd cell is a differing cell, and no reason to read none.
     spellings = dates.spellings(cells) or dates.spellings(cells[:1]) or [dates.ISO]
-    if len(spellings) > 1 and (
-        file := operand.source.delimited
-    ):  # a day past the twelfth may stand further down
-        number = operand.column.number
-        runs = parse(
-            Workshop(file.spare.parent, None), file, [(lambda chunks: Values(joined(chunks)), [number])]
-        ).runs(number)
-        days = distinct(*(run.data for run in runs))[0]
-        unread = [np.isnat(dates.as_moments(days, spelling)).sum() for spelling in spellings]
-        return [spelling for spelling, count in zip(spellings, unread, strict=True) if count == min(unread)]
-    return spellings
+    if len(spellings) == 1 or not (file := operand.source.delimited):
+        return spellings
+    number = operand.column.number  # a day past the twelfth may stand further down
+    runs = parse(Workshop(file.spare.parent, None), file, [(Writing().read, [number])]).runs(number)
+    days = distinct(*(run.texts() for run in runs))[0]
+    unread = [np.isnat(dates.as_moments(days, spelling)).sum() for spelling in spellings]
+    return [spelling for spelling, count in zip(spellings, unread, strict=True) if count == min(unread)]

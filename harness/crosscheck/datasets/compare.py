@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial, reduce
-from itertools import compress
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,17 +15,17 @@ from crosscheck.datasets.blocks import count_blocks
 from crosscheck.datasets.cells import Cells, compare_cells
 from crosscheck.datasets.columns import Pair, named_columns, pair_up, partners
 from crosscheck.datasets.formats import reading
+from crosscheck.datasets.keys import Key, key_of
 from crosscheck.datasets.listing import Listing, check_out
 from crosscheck.datasets.operands import Writing
+from crosscheck.datasets.order import try_another_order
 from crosscheck.datasets.parsed import parse
-from crosscheck.datasets.rows import Key, Rows, holds_the_same, key_of
+from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
 from crosscheck.datasets.workshop import Progress, Workshop, open_workshop
 from crosscheck.record.datasets import ComparedColumn, Convention, Differences, Side
 from crosscheck.study.datasets import Dataset
 from crosscheck.study.manifest import Tolerance, Tolerances, is_pattern, matches
-
-_LONGEST_KEY = 50
 
 
 def compare_tables(
@@ -89,17 +88,15 @@ def _compare(
     key = [pairs[paired.index(both)] for both in keyed]
     found.key = [pair.name for pair in key]
     counts = [source.rows for source in sources]
-    rows = Rows(counts, _key(workshop, key))
+    rows = Rows(counts, reduce(Key.then, workshop.each(key_of, key)) if key else None)
     listing = Listing(key, pairs, workshop.folder if out else None)
     # The cells of a key are the same, unless a convention has paired them.
     settled = () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
-    compared = workshop.each(
-        lambda pair: (
-            Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))
-        ),
-        pairs,
-    )
-    columns = list(compared)
+
+    def compared(pair: Pair) -> Cells:
+        return Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))
+
+    columns = list(workshop.each(compared, pairs))
     found.paired_rows = rows.paired
     for n, side in enumerate(found.sides):
         side.rows, side.only_rows = counts[n], len(rows.only[n])
@@ -110,7 +107,7 @@ def _compare(
     found.terminal_examples = list(listing.examples(rows))
     found.examples = found.terminal_examples if dataset.show_values else []
     if not key and counts[0] == counts[1] and any(column.differing for column in columns):
-        _try_another_order(workshop, columns, found)
+        try_another_order(workshop, columns, found)
     if out:
         listing.write([side.name for side in found.sides], workshop.folder / "cells.csv", out)
 
@@ -118,27 +115,21 @@ def _compare(
 def _load(
     workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], keyed: bool, found: Differences
 ) -> None:
-    files = {side: source.delimited for side, source in enumerate(sources) if source.delimited}
-    workshop.steps += sum(count_blocks(file) for file in files.values())
-    for side, file in files.items():
+    files = {n: source.delimited for n, source in enumerate(sources) if source.delimited}
+    workshop.steps += sum(map(count_blocks, files.values()))
+    for n, file in files.items():
         alike: dict[Writing, list[int]] = {}
-        for operand in (pair.operands[side] for pair in pairs):
+        for operand in (pair.operands[n] for pair in pairs):
             alike.setdefault(operand.writing, []).append(operand.column.number)
-        sources[side].table = parse(workshop, file, [(way.read, numbers) for way, numbers in alike.items()])
+        sources[n].table = parse(workshop, file, [(way.read, numbers) for way, numbers in alike.items()])
     workshop.rows = max(source.rows for source in sources)
-    uneven = sources[0].rows != sources[1].rows
+    drops_empty = keyed or sources[0].rows != sources[1].rows  # or else they are rows of missing values
     for source, side in zip(sources, found.sides, strict=True):
         if source.delimited and source.delimited.notes:
             _note(found, ["title_rows"], side.file)
-        if (
-            source.delimited and source.table.empty.any() and (keyed or uneven)
-        ):  # otherwise they are rows of missing values
+        if source.delimited and drops_empty and source.table.empty.any():
             source.drops_empty = True
             _note(found, ["empty_rows"], side.file)
-
-
-def _key(workshop: Workshop, pairs: Sequence[Pair]) -> Key | None:
-    return reduce(Key.then, workshop.each(key_of, pairs)) if pairs else None
 
 
 def _note(found: Differences, conventions: Iterable[Convention], place: str) -> None:
@@ -206,30 +197,3 @@ def _summary(column: Cells) -> ComparedColumn:
         types=pair.types,
         attributes={name: (ours[name], theirs[name]) for name in shared if ours[name] != theirs[name]},
     )
-
-
-def _try_another_order(workshop: Workshop, columns: Sequence[Cells], found: Differences) -> None:
-    """Look for a key among the columns that hold the same values on both sides, and compare again by it."""
-    differing = [column.pair for column in columns[:_LONGEST_KEY] if column.differing]
-    workshop.steps += len(differing)
-    shuffled = list(compress(differing, workshop.each(holds_the_same, differing)))
-    if not shuffled:
-        return
-    key, codes = [], None
-    for pair in (
-        c.pair for c in columns[:_LONGEST_KEY] if not (c.differing or c.tolerated) or c.pair in shuffled
-    ):
-        key.append(pair)
-        codes = codes.then(key_of(pair)) if codes else key_of(pair)
-        if unique := codes.is_unique():
-            break
-    for pair in key[-2::-1] if unique else ():
-        fewer = [other for other in key if other is not pair]
-        if (shorter := reduce(Key.then, map(key_of, fewer))).is_unique():
-            key, codes = fewer, shorter
-    rows = Rows([side.rows for side in found.sides], codes)
-    if rows.paired == found.paired_rows:
-        workshop.steps += len(columns)
-        again = workshop.each(lambda column: compare_cells(column.pair, rows), columns)
-        found.reordered = not any(column.differing for column in again)
-        found.proposed_key = [pair.name for pair in key] if unique else []

@@ -7,17 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crosscheck.datasets.conversions import Vector, from_bytes, is_valid, strings, to_numpy
 from crosscheck.datasets.values import DAY, MOMENT, SECOND, moments
-from crosscheck.datasets.vectors import (
-    Vector,
-    bytes_of,
-    distinct,
-    from_bytes,
-    is_valid,
-    lengths,
-    strings,
-    to_numpy,
-)
+from crosscheck.datasets.vectors import bytes_of, distinct, lengths
 
 ISO = "Y[-/]m[-/]d"
 _SPELLINGS = ("dbY", "d-b-Y", "d b Y", "b d, Y", r"d\.m\.Y", "m/d/Y", "d/m/Y", "d-m-Y", "m-d-Y")
@@ -84,7 +76,7 @@ def as_seconds(cells: pa.Array) -> Vector:
     texts, which = distinct(cells)
     fields = _fields(texts, _TIME)
     seconds = _microseconds(fields, _whole(fields["hour"])) / SECOND
-    return np.where(is_valid(fields["hour"]), seconds, np.nan)[which]
+    return np.where(is_valid(fields["hour"]), seconds, np.nan).take(which)
 
 
 def _fields(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
@@ -94,9 +86,10 @@ def _fields(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
 
 
 def _whole(digits: pa.Array) -> Vector:
-    return to_numpy(pc.utf8_lpad(digits, 1, "0"), np.int64)
+    return to_numpy(pc.utf8_lpad(digits, 1, "0").cast(pa.int64()), np.int64)
 
 
 def _microseconds(fields: dict[str, pa.Array], hour: Vector) -> Vector:
-    seconds: Vector = (hour * 60 + _whole(fields["minute"])) * 60 + _whole(fields["second"])
-    return seconds * SECOND + _whole(pc.utf8_rpad(fields["fraction"], 6, "0"))
+    seconds = (hour * 60 + _whole(fields["minute"])) * 60 + _whole(fields["second"])
+    microseconds: Vector = seconds * SECOND + _whole(pc.utf8_rpad(fields["fraction"], 6, "0"))
+    return microseconds

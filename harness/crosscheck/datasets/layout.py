@@ -76,12 +76,12 @@ class Layout:
         cell = re.compile(f"(?:{_QUOTED})+|([^{re.escape(self.separator)}]+)")
         held: deque[tuple[list[str], str]] = deque()
         with _open(path, "r") as lines, _open(copy, "w") as stream:
-            for row, line in _records(lines, self.separator, self.spaced):
+            for n, (row, line) in enumerate(_records(lines, self.separator, self.spaced)):
                 if self.width > 1 and len(row) == 1 and line.isspace():
                     row, line = [], ""
                 if self.spaced:
                     line = blank.sub(r"\1\2", line)
-                if '"' in line:  # a bare 5" is put in quotation marks, so that they all come in pairs
+                if n >= self.head and '"' in line:  # a bare 5" is enclosed, so that the marks come in pairs
                     line = cell.sub(_enclosed, line)
                 for _ in range(len(row) - self.width if self.trailing else 0):
                     line = line.removesuffix(self.separator)

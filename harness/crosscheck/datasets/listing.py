@@ -14,18 +14,10 @@ import pyarrow.compute as pc
 
 from crosscheck.common.outputs import check_outputs, write_table
 from crosscheck.datasets.columns import Pair
+from crosscheck.datasets.conversions import Vector, from_numpy, strings, to_numpy
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.values import Values
-from crosscheck.datasets.vectors import (
-    TEXT,
-    Vector,
-    bytes_of,
-    from_numpy,
-    fullmatch,
-    string,
-    strings,
-    to_numpy,
-)
+from crosscheck.datasets.vectors import TEXT, bytes_of, fullmatch, string
 from crosscheck.record.datasets import Example
 
 _KIND = "list of differing cells"
@@ -110,7 +102,7 @@ def _shown(pair: Pair, side: int, values: Values) -> list[str]:
 
 def _lines(columns: Sequence[pa.Array]) -> memoryview:
     """As CSV, where a column of one cell stands in every row. Arrow's writer would quote every cell."""
-    first, *others = map(_field, columns)
+    first, *others = (_field(texts.cast(TEXT)) for texts in columns)
     cells = (texts[0] if len(texts) == 1 else texts for texts in others)
     lines = pc.binary_join_element_wise(first, *cells, string(","), null_handling="replace")
     return bytes_of(pc.binary_join_element_wise(lines, string(""), string("\n")))[1].data

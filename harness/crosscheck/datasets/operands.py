@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets import dates, written
+from crosscheck.datasets.conversions import strings
 from crosscheck.datasets.source import Column, Kind, Source
-from crosscheck.datasets.values import Values, counted, spelt, stored
-from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, strings, take, views
+from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
+from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, take, views
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,9 @@ class Operand:
         values = stored(cells)
         if self.kind != "date" or own == "date":
             return values
-        data = (
-            counted(values.data, *self.writing.count)
-            if self.writing.count
-            else np.full(len(cells), "NaT", "M8[us]")
-        )
+        # Beside dates, a number counts from an origin, and a time or a logical is no date.
+        count = self.writing.count
+        data = counted(values.data, *count) if count else np.full(len(cells), "NaT", MOMENT)
         no_date = np.flatnonzero(np.isnat(data))
         return Values(data).keeping(values[no_date].texts(), no_date)
 

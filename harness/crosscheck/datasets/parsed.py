@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from crosscheck.datasets.blocks import Block, Untidy, blocks, table_of
+from crosscheck.datasets.conversions import Vector, is_valid
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.values import Values
-from crosscheck.datasets.vectors import RUN, Vector, is_valid, lengths
+from crosscheck.datasets.vectors import RUN, lengths
 from crosscheck.datasets.workshop import Workshop
 
 MOST_IN_MEMORY = 1 << 29  # bytes of a file
@@ -21,7 +22,7 @@ Readers = Sequence[tuple[Callable[[Sequence[pa.Array]], Values], Sequence[int]]]
 class Parsed:
     def __init__(self, parts: Iterable[tuple[Vector, dict[int, Values]]], stem: Path | None) -> None:
         self._stem, self._runs = stem, dict[int, list[Values]]()
-        empty = []
+        empty: list[Vector] = []
         for empty_rows, columns in (part for part in parts if len(part[0])):
             for number, values in columns.items():
                 if stem:

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from crosscheck.datasets.columns import ROUNDING, Pair
+from crosscheck.datasets.conversions import Vector, from_numpy
 from crosscheck.datasets.values import Values
-from crosscheck.datasets.vectors import RUN, TEXT, Vector, from_numpy, lengths
+from crosscheck.datasets.vectors import RUN, TEXT, lengths
 from crosscheck.datasets.written import SURE_DIGITS, figures
 from crosscheck.record.datasets import Convention
 from crosscheck.study.datasets import WORKBOOKS

@@ -1,7 +1,7 @@
 """One file or frame, whose columns are read one at a time, with what is known of them."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -98,17 +98,8 @@ def _typed(name: str, suffix: str, table: Any, described: Sequence[Described]) -
     for n, (stored, about) in enumerate(zip(table.schema, described, strict=True)):
         factor = pa.types.is_dictionary(stored.type)
         type = stored.type.value_type if factor else stored.type
-        kind = next((kind for kind, tests in _KINDS.items() if any(test(type) for test in tests)), "text")
-        columns.append(
-            Column(
-                stored.name,
-                n,
-                kind,
-                type,
-                factor,
-                about.special_missing,
-                about.value_labels,
-                about.attributes,
-            )
-        )
+        kinds: Iterator[Kind] = (kind for kind, tests in _KINDS.items() if any(test(type) for test in tests))
+        column = Column(stored.name, n, next(kinds, "text"), type, factor, about.special_missing)
+        column.value_labels, column.attributes = about.value_labels, about.attributes
+        columns.append(column)
     return Source(name, suffix, columns, table)

@@ -12,19 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crosscheck.datasets.vectors import (
-    TEXT,
-    VIEWS,
-    Places,
-    Vector,
-    from_numpy,
-    is_valid,
-    joined,
-    spread,
-    strings,
-    take,
-    to_numpy,
-)
+from crosscheck.datasets.conversions import Vector, from_numpy, is_valid, strings, to_numpy
+from crosscheck.datasets.vectors import TEXT, VIEWS, Places, joined, spread, take
 
 LONG = 2**53  # from here on a double no longer holds each integer
 MOMENT = np.dtype("datetime64[us]")
@@ -107,10 +96,7 @@ def stored(cells: pa.Array) -> Values:
         if type in (pa.int64(), pa.uint64()) and len(long := np.flatnonzero(abs(values.data) >= LONG)):
             return values.keeping(take(cells, long).cast(TEXT), long)
         return values
-    counts, valid = (
-        to_numpy(cells.view(pa.int32()) if type.bit_width == 32 else cells, np.int64),
-        is_valid(cells),
-    )
+    counts, valid = to_numpy(cells, np.int64), is_valid(cells)
     unit = DAY * 1000 if type == pa.date32() else _NANOSECONDS[getattr(type, "unit", "ms")]
     if pa.types.is_time(type) or pa.types.is_duration(type):
         coarser = np.where(

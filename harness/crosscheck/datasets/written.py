@@ -8,20 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets import dates
+from crosscheck.datasets.conversions import Vector, from_bytes, from_numpy, is_valid, strings, to_numpy
 from crosscheck.datasets.source import Kind
 from crosscheck.datasets.values import LONG, Values
-from crosscheck.datasets.vectors import (
-    Vector,
-    bytes_of,
-    from_bytes,
-    from_numpy,
-    fullmatch,
-    is_valid,
-    lengths,
-    strings,
-    take,
-    to_numpy,
-)
+from crosscheck.datasets.vectors import bytes_of, fullmatch, lengths, take
 from crosscheck.read.dialect import decimal_marks
 from crosscheck.read.numbers import MISSING
 

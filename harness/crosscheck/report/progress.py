@@ -1,5 +1,6 @@
 """How far a command has come and what is running, on standard error."""
 
+import math
 import os
 import shutil
 import sys
@@ -12,10 +13,10 @@ _QUIET_SECONDS = 60  # between reports to a log file, where nothing can be redra
 
 
 class Display:
-    def __init__(self, unit: str) -> None:
+    def __init__(self, unit: str, log_every: float = math.inf) -> None:
         self.is_live = sys.stderr.isatty()
         self.done = self.total = 0
-        self._unit = unit
+        self._unit, self._log_every = unit, log_every
         self._running: list[str] = []
         self._drawn: list[str] = []
         self._reported = time.monotonic()
@@ -27,6 +28,9 @@ class Display:
     def __call__(self, done: int, total: int) -> None:
         self.done, self.total = done, total
         self._draw()
+        if not self.is_live and time.monotonic() - self._reported > self._log_every:
+            self._reported = time.monotonic()
+            print(f"{done:,} of {total:,} {self._unit} done", file=sys.stderr, flush=True)
 
     def running(self, runs: Sequence[tuple[str, float, str]]) -> None:
         """Each run under way, with its seconds so far and the last line that it printed."""
@@ -63,8 +67,9 @@ class Display:
 
 
 @contextmanager
-def progress_line(unit: str) -> Iterator[Display]:
-    display = Display(unit)
+def progress_line(unit: str, log_every: float = math.inf) -> Iterator[Display]:
+    """Where standard error is no terminal, the count is written as a line each `log_every` seconds."""
+    display = Display(unit, log_every)
     try:
         yield display
     except KeyboardInterrupt:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from crosscheck import MISSING
+from crosscheck import MISSING, strings, to_numpy
 
 from ..wording import Note
-from .table import Array, DataTable, Text, strings, to_numpy
+from .table import Array, DataTable, Text
 from .vocabulary import FLAG
 
 BLANKS = sorted(MISSING | {"#nv", "nat", "-", "–", "—", ":", "..", "...", "…"})  # in any letter case
@@ -74,7 +74,7 @@ def _parse(table: DataTable, columns: dict[str, Text], decimal: str | None) -> d
     starts = np.cumsum([0, *(len(text.labels) for text in columns.values())])
     if pc.any(pc.match_substring_regex(cells, r"[^-\d.,]|[\d,]-")).as_py():
         for key, pattern in (("flagged", rf"\d{FLAG}$"), ("below_one", BELOW_ONE)):
-            if (found := _mask(pc.match_substring_regex(cells, pattern))).any():
+            if (found := to_numpy(pc.match_substring_regex(cells, pattern))).any():
                 count = sum(
                     int(found[start:][part].sum()) for start, part in zip(starts, codes, strict=False)
                 )
@@ -84,13 +84,13 @@ def _parse(table: DataTable, columns: dict[str, Text], decimal: str | None) -> d
         for pattern, replacement in REWRITES:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     # After the rewrites, for an accountant's "$ -".
-    blank = _mask(pc.is_in(pc.ascii_lower(cells), value_set=strings(BLANKS)))
+    blank = to_numpy(pc.is_in(pc.ascii_lower(cells), value_set=strings(BLANKS)))
     valid = {mark: pc.match_substring_regex(cells, grammar) for mark, grammar in GRAMMAR.items()}
-    mark = decimal or _decimal_mark(table, columns, original, _mask(valid["."]), _mask(valid[","]))
+    mark = decimal or _decimal_mark(table, columns, original, to_numpy(valid["."]), to_numpy(valid[","]))
     plain = pc.replace_substring_regex(cells.filter(valid[mark]), rf"[^-\deE{mark}]", "")
     numbers = np.where(blank, np.nan, np.inf)
-    numbers[_mask(valid[mark])] = to_numpy(
-        [pc.replace_substring(plain, ",", ".").cast("float64")], np.float64
+    numbers[to_numpy(valid[mark])] = to_numpy(
+        pc.replace_substring(plain, ",", ".").cast("float64"), np.float64
     )
     return {name: numbers[start:][part] for name, start, part in zip(columns, starts, codes, strict=False)}
 
@@ -102,7 +102,7 @@ def _check_one_currency(table: DataTable, name: str, text: Text) -> None:
     currencies = {SAME_CURRENCY.get(sign, sign): sign for sign in pc.unique(signs).to_pylist() if sign}
     if len(currencies) > 1:
         one, other, *_ = currencies.values()
-        row = _mask(pc.is_in(signs, value_set=strings([other])))[text.codes].argmax()
+        row = to_numpy(pc.is_in(signs, value_set=strings([other])))[text.codes].argmax()
         raise table.error(
             f"{name!r} holds both {one} and {other}; convert it to one currency or, "
             "if each series keeps its own, remove the signs",
@@ -125,7 +125,7 @@ def _decimal_mark(
         return shown, int((text.codes == index).argmax())
 
     def having(pattern: str) -> Array:
-        return _mask(pc.match_substring_regex(cells, pattern)) & point
+        return to_numpy(pc.match_substring_regex(cells, pattern)) & point
 
     only_point, only_comma = point & ~comma, comma & ~point
     if only_point.any() and only_comma.any():
@@ -144,7 +144,3 @@ def _decimal_mark(
         "--decimal . or --decimal ,",
         row,
     )
-
-
-def _mask(flags: pa.Array) -> Array:
-    return to_numpy([flags.cast("uint8")], np.uint8).astype(bool)

@@ -6,12 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from crosscheck import strings
+
 from ..wording import Note
 from .dates import is_date, is_part_of_year, is_year, time_fields
 from .layout import as_written, step_number, times_across
 from .numbers import holds_numbers, is_blank, read_numbers
 from .options import ReadingOptions
-from .table import DataTable, Text, at_rows, listed, strings
+from .table import DataTable, Text, at_rows, listed
 from .vocabulary import ID, KEY, MEASURE, TIME, YEAR, is_label, unit_named, words
 
 

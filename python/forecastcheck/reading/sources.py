@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 import crosscheck
-from crosscheck import CrosscheckError
+from crosscheck import CrosscheckError, strings
 
 from .delimited import read_delimited
 from .layout import ROWS_SEARCHED, Layout, column_names, find_layout
 from .options import ReadingOptions
-from .table import Column, DataTable, Text, column_from_arrow, listed, strings, without_unused
+from .table import Column, DataTable, Text, column_from_arrow, listed, without_unused
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from crosscheck import CrosscheckError
+from crosscheck import CrosscheckError, from_numpy, strings, to_numpy
 
 from ..wording import Note
 
@@ -125,13 +125,13 @@ def column_from_arrow(column: pa.ChunkedArray) -> Column:
     if pa.types.is_dictionary(kind) and pa.types.is_string(kind.value_type) and not column.null_count:
         chunks = column.unify_dictionaries().chunks
         labels = chunks[0].dictionary if chunks else strings([])
-        return Text(to_numpy([chunk.indices for chunk in chunks], np.int32), labels)
+        return Text(_joined([chunk.indices for chunk in chunks], np.int32), labels)
     if pa.types.is_dictionary(kind):
         return column_from_arrow(column.cast(kind.value_type))
     if pa.types.is_integer(kind) and not column.null_count:
-        return to_numpy(column.chunks, np.int32 if kind == pa.int32() else np.int64)
+        return _joined(column.chunks, np.int32 if kind == pa.int32() else np.int64)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        return to_numpy(column.chunks, np.float64)
+        return _joined(column.chunks, np.float64)
     if pa.types.is_decimal(kind):
         return column_from_arrow(column.cast(pa.string()).cast(pa.float64()))
     if pa.types.is_null(kind) or pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
@@ -140,36 +140,15 @@ def column_from_arrow(column: pa.ChunkedArray) -> Column:
     labels = chunks[-1].dictionary.cast(pa.string()) if chunks else strings([])
     if labels.null_count:
         labels = strings([label or "" for label in labels.to_pylist()])
-    return Text(to_numpy([chunk.indices for chunk in chunks], np.int32), labels)
+    return Text(_joined([chunk.indices for chunk in chunks], np.int32), labels)
 
 
-# pyarrow's own conversions import pandas, which takes longer than checking ten thousand series.
-def to_numpy(chunks: Sequence[pa.Array], dtype: type[np.generic]) -> Array:
+def _joined(chunks: Sequence[pa.Array], dtype: type[np.generic]) -> Array:
     """Numeric chunks as one array, with NaN for null."""
-    result = np.empty(sum(map(len, chunks)), dtype)
-    start = 0
-    for chunk in filter(len, chunks):
-        validity, data = chunk.buffers()
-        kind = "f" if pa.types.is_floating(chunk.type) else str(chunk.type)[0]
-        window = slice(chunk.offset, chunk.offset + len(chunk))
-        part = result[start : start + len(chunk)]
-        part[:] = np.frombuffer(data, f"{kind}{chunk.type.byte_width}", window.stop)[window]
-        if chunk.null_count:
-            part[np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[window] == 0] = np.nan
-        start += len(chunk)
+    result, start = np.empty(sum(map(len, chunks)), dtype), 0
+    for chunk in chunks:
+        result[start : (start := start + len(chunk))] = to_numpy(chunk, dtype, np.nan)
     return result
-
-
-def from_numpy(values: Array) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
-
-
-def strings(texts: Sequence[str]) -> pa.Array:
-    encoded = [text.encode(errors="replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
 def _coded(column: Column) -> tuple[Array, list[str]]:
@@ -189,7 +168,7 @@ def _distinct(values: Array) -> tuple[Array, list[Any]]:
         codes, used = only_used((values - least).astype(np.int32, copy=False), span + 1, slice(None))
         return codes, (np.flatnonzero(used) + least).tolist()
     encoded = from_numpy(values).dictionary_encode()
-    return to_numpy([encoded.indices], np.int32), encoded.dictionary.to_pylist()
+    return to_numpy(encoded.indices, np.int32), encoded.dictionary.to_pylist()
 
 
 def _number_label(number: float) -> str:

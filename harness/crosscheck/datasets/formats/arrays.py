@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from crosscheck.datasets.vectors import Vector, from_numpy, strings, take
+from crosscheck.datasets.conversions import Vector, from_numpy, strings
+from crosscheck.datasets.vectors import take
 
 DAY = 86_400
 _FARTHEST = 2e11  # seconds from 1970; past it a number is no date, whatever its format says

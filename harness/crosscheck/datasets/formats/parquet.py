@@ -10,8 +10,8 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from crosscheck.common.errors import CrosscheckError
+from crosscheck.datasets.conversions import to_numpy
 from crosscheck.datasets.formats import reading
-from crosscheck.datasets.vectors import to_numpy
 
 
 class Parquet:

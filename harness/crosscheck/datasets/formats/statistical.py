@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyreadstat
 
 from crosscheck.common.errors import CrosscheckError
+from crosscheck.datasets.conversions import Vector, strings
 from crosscheck.datasets.formats import Described, Loaded
 from crosscheck.datasets.formats.arrays import DAY, moments, numbers, special_codes
-from crosscheck.datasets.vectors import Vector, strings
 
 _READERS = {".xpt": "read_xport", ".sas7bdat": "read_sas7bdat", ".dta": "read_dta"}
 _FROM_1960, _FROM_1582 = -3653 * DAY, -141428 * DAY

@@ -1,0 +1,123 @@
+"""A key of any columns as one small number for each row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crosscheck.datasets.columns import Pair
+from crosscheck.datasets.conversions import Vector, from_numpy, is_valid
+from crosscheck.datasets.operands import Operand
+from crosscheck.datasets.values import LONG
+from crosscheck.datasets.vectors import bytes_of, distinct, fullmatch, lengths, string
+
+_LONGEST_ID = 40
+
+
+@dataclass
+class Key:
+    """A number for each row of the first side and then of the second. Rows with the same key share it."""
+
+    codes: Vector  # from 0, with few gaps
+    missing: Vector
+    first_rows: int
+
+    def sides(self) -> tuple[Vector, Vector]:
+        return self.codes[: self.first_rows], self.codes[self.first_rows :]
+
+    def then(self, other: "Key") -> "Key":
+        return Key(_combined(self.codes, other.codes), self.missing | other.missing, self.first_rows)
+
+    def places_among_equals(self) -> "Key":
+        """Which of its side's rows with its key each row is, from 0."""
+        return replace(self, codes=np.concatenate([_nth(codes) for codes in self.sides()]))
+
+    def is_unique(self) -> bool:
+        return all(np.count_nonzero(_seen(codes)) == len(codes) for codes in self.sides())
+
+
+def key_of(pair: Pair) -> Key:
+    both, sources = pair.values(), [operand.source for operand in pair.operands]
+    if pair.kind == "text":
+        texts = list(map(Operand.texts, pair.operands, both))
+        if any(source.pads for source in sources):
+            texts = [pc.ascii_rtrim(text, " ") for text in texts]
+        if any(source.blank_is_missing for source in sources):
+            texts = [pc.fill_null(text, string("")) if text.null_count else text for text in texts]
+        if (number := _as_number(texts)) is not None:
+            return Key(_dense(number), np.zeros(len(number), bool), len(both[0]))
+        labels, codes = distinct(*texts)
+        blank = (lengths(labels) == 0) | ~is_valid(labels)
+        return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(both[0]))
+    data = np.concatenate([values.data for values in both])
+    missing, codes = np.isnan(data), _dense(_as_integers(data))
+    if any(values.remainders is not None for values in both):
+        labels, rest = distinct(*(values.rest for values in both))
+        codes = _combined(codes, rest)
+        missing &= (~is_valid(labels) | fullmatch(labels, r"\..*"))[
+            rest
+        ]  # a word is no missing value, but .A is
+    return Key(codes, missing, len(both[0]))
+
+
+def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
+    """Ids such as 01-701-1015 have one length, and are one number if each place counts through what it holds.
+
+    That takes a third of the time of hashing them. None for other texts.
+    """
+    size = len(texts[0][0].as_buffer() or b"") if len(texts[0]) else 0
+    if not 0 < size <= _LONGEST_ID or any(text.null_count or (lengths(text) != size).any() for text in texts):
+        return None
+    ids = [data[offsets[0] :].reshape(-1, size) for offsets, data in map(bytes_of, texts)]
+    number, most = np.zeros(sum(map(len, ids)), np.int32), 1
+    for place in range(size):
+        letters = np.concatenate([side[:, place] for side in ids])
+        if (kinds := int(letters.max()) - int(least := letters.min()) + 1) > 1:
+            if (most := most * kinds) > LONG:
+                return None
+            number = number.astype(_width(most), copy=False)
+            number *= kinds
+            number += letters - least
+    return number
+
+
+def _width(most: int) -> type:
+    return np.int32 if most < 2**31 else np.int64
+
+
+def _as_integers(data: Vector) -> Vector:
+    if data.dtype.kind != "f":
+        return data.view(np.int64)
+    if ((integers := data.astype(np.int32)) == data).all():
+        return integers
+    return np.where(np.isnan(data), np.nan, data + 0.0).view(np.int64)  # one NaN, and one zero
+
+
+def _dense(numbers: Vector) -> Vector:
+    """In place, where that can be."""
+    if not len(numbers) or int(numbers.max()) - int(least := numbers.min()) > 2 * len(numbers):
+        return distinct(from_numpy(numbers))[1]
+    numbers -= least
+    return numbers.astype(np.int32, copy=False)
+
+
+def _combined(first: Vector, second: Vector) -> Vector:
+    kinds = [int(codes.max(initial=0)) + 1 for codes in (first, second)]
+    codes: Vector = np.multiply(first, kinds[1], dtype=_width(kinds[0] * kinds[1]))
+    codes += second
+    return _dense(codes)
+
+
+def _seen(codes: Vector) -> Vector:
+    seen = np.zeros(codes.max(initial=0) + 1, bool)
+    seen[codes] = True
+    return seen
+
+
+def _nth(codes: Vector) -> Vector:
+    order, counts = np.argsort(codes, kind="stable"), np.bincount(codes)
+    nth = np.empty_like(codes)
+    nth[order] = np.arange(len(codes)) - (np.cumsum(counts) - counts)[codes[order]]
+    return nth
