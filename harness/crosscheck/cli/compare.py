@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crosscheck.cli import options
 from crosscheck.common.errors import CrosscheckError
+from crosscheck.common.machine import addresses_are_capped
 from crosscheck.comparing.files import compare
 from crosscheck.report import terminal
 from crosscheck.report.progress import progress_line
@@ -38,6 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against ours
+    if addresses_are_capped():  # Arrow's own allocator claims them by the gigabyte
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     options.check_outputs(args)
     if args.out and args.out.resolve() in [
         path.resolve() for path in (args.json, args.junit, args.report) if path

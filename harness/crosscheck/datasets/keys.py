@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid
-from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.values import LONG
 from crosscheck.datasets.vectors import bytes_of, distinct, fullmatch, lengths, string
 
@@ -39,27 +38,29 @@ class Key:
 
 
 def key_of(pair: Pair) -> Key:
-    both, sources = pair.values(), [operand.source for operand in pair.operands]
     if pair.kind == "text":
-        texts = list(map(Operand.texts, pair.operands, both))
-        if any(source.pads for source in sources):
-            texts = [pc.ascii_rtrim(text, " ") for text in texts]
-        if any(source.blank_is_missing for source in sources):
-            texts = [pc.fill_null(text, string("")) if text.null_count else text for text in texts]
-        if (number := _as_number(texts)) is not None:
-            return Key(_dense(number), np.zeros(len(number), bool), len(both[0]))
-        labels, codes = distinct(*texts)
-        blank = (lengths(labels) == 0) | ~is_valid(labels)
-        return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(both[0]))
+        return _of_texts(pair)
+    both = pair.values()
     data = np.concatenate([values.data for values in both])
     missing, codes = np.isnan(data), _dense(_as_integers(data))
     if any(values.remainders is not None for values in both):
         labels, rest = distinct(*(values.rest for values in both))
         codes = _combined(codes, rest)
-        missing &= (~is_valid(labels) | fullmatch(labels, r"\..*"))[
-            rest
-        ]  # a word is no missing value, but .A is
+        missing &= (~is_valid(labels) | fullmatch(labels, r"\..*"))[rest]  # .A is missing, and a word is not
     return Key(codes, missing, len(both[0]))
+
+
+def _of_texts(pair: Pair) -> Key:
+    texts = [operand.texts(operand.values()) for operand in pair.operands]
+    if any(operand.source.pads for operand in pair.operands):
+        texts = [pc.ascii_rtrim(text, " ") for text in texts]
+    if any(operand.source.blank_is_missing for operand in pair.operands):
+        texts = [pc.fill_null(text, string("")) if text.null_count else text for text in texts]
+    if (number := _as_number(texts)) is not None:
+        return Key(_dense(number), np.zeros(len(number), bool), len(texts[0]))
+    labels, codes = distinct(*texts)
+    blank = (lengths(labels) == 0) | ~is_valid(labels)
+    return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(texts[0]))
 
 
 def _as_number(texts: Sequence[pa.Array]) -> Vector | None:

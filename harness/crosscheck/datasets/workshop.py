@@ -17,7 +17,7 @@ from crosscheck.common.machine import usable_cores
 
 Progress = Callable[[int, int], None]
 _MOST_THREADS = 8
-_ROWS_AT_ONCE = 40_000_000  # each thread holds one column of both sides
+_ROWS_AT_ONCE = 16_000_000  # each thread holds one column of both sides
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
