@@ -12,28 +12,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tables import PLANTED, SHAPES
 from timing import script, side_by_side, time_once
 
-PLANTED = 100
-SEED = 8_191
-# Rows, then columns of floats, integers, short texts, long texts and dates, beside a key of two columns.
-SHAPES = {
-    "long": (1_000_000, 8, 4, 4, 0, 2),
-    "wide": (12_000, 480, 170, 130, 0, 20),
-    "text": (240_000, 2, 1, 9, 8, 1),
-    "small": (1000, 1, 1, 1, 1, 1),
-    "huge": (20_000_000, 8, 4, 4, 0, 2),
-}
 PEER = """
 import sys, datacompy, polars
 read = polars.read_csv if sys.argv[1].endswith("csv") else polars.read_parquet
 datacompy.PolarsCompare(read(sys.argv[1]), read(sys.argv[2]), ["id", "visit"], abs_tol=1e-8).report()
 """
-# In a process of its own, since a child's peak memory starts from its parent's.
-WRITE = """
-import sys, duckdb
-duckdb.execute("SET memory_limit = '2GB'; SET enable_progress_bar = false")
-duckdb.execute(sys.stdin.read())
+FLOOR = """
+import sys, polars
+frames = list(map(polars.read_csv if sys.argv[1].endswith("csv") else polars.read_parquet, sys.argv[1:]))
 """
 CAPPED = """
 import os, resource, sys
@@ -43,26 +32,8 @@ os.execv(sys.argv[1], sys.argv[1:])
 
 
 def write(path: Path, shape: str) -> Path:
-    """`a` is the table. `b` has noise and planted differences, and in `all` every cell differs."""
-    rows, *counts = SHAPES[shape]
-    shift = int(path.stem == "all")
-    noise = f"+ (hash(i, 'noise') % 100) * 1e-13 + {shift}" if path.stem != "a" else ""
-    kinds = [
-        f"CASE WHEN HASH % 50 > 0 THEN (HASH % 1000000007) / 9999991 {noise} ELSE nullif({shift}, 0) END",
-        f"(HASH % 1000)::BIGINT + {shift}",
-        f"'category ' || (HASH % 50 + {shift})",
-        f"'Note ' || md5((HASH + {shift})::VARCHAR) || ', seen on visit ' || HASH",
-        f"DATE '2000-01-01' + (HASH % 9000 + {shift})::INT",
-    ]
-    cells = [kind for kind, count in zip(kinds, counts, strict=True) for _ in range(count)]
-    columns = [cell.replace("HASH", f"hash(i * {len(cells)} + {n}, {SEED})") for n, cell in enumerate(cells)]
-    if path.stem == "b":
-        columns[counts[0]] += f" + (i % {rows // PLANTED} = 7)::INT"
-    stride = 7_368_787 if path.stem == "a" else 15_485_863  # primes, so that each shuffles the rows
-    query = f"""COPY (SELECT printf('S-%08d', i // 10) AS id, i % 10 AS visit,
-        {", ".join(f"{column} AS c{n}" for n, column in enumerate(columns))}
-        FROM (SELECT range * {stride} % {rows} AS i FROM range({rows}))) TO '{path}'"""
-    subprocess.run([sys.executable, "-c", WRITE], input=query, text=True, check=True, cwd=path.parent)
+    """In a process of its own, since a child's peak memory starts from its parent's."""
+    subprocess.run([sys.executable, Path(__file__).with_name("tables.py"), path, shape], check=True)
     return path
 
 
@@ -98,7 +69,7 @@ def main() -> None:
     parser.add_argument("--huge", action="store_true")
     parser.add_argument("--shapes", nargs="+", default=["long", "wide", "text"])
     parser.add_argument("--formats", nargs="+", default=["parquet", "csv"])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as compiled:
         warm_up(Path(compiled), args.peer)
@@ -117,9 +88,12 @@ def measure(args: argparse.Namespace) -> None:
                     check([sys.executable, "-c", CAPPED, *ours(a, b)], folder)
                     continue
                 commands = {"crosscheck compare": ours(a, b)}
+                commands["the same, with --json"] = [*ours(a, b), "--json", folder / "timed.json"]
                 if shape == "long":
+                    commands["the same, with no tolerance"] = ours(a, b)[:-2]
                     commands["the same, every cell differs"] = ours(a, write(folder / f"all.{suffix}", shape))
                 if args.peer:
+                    commands["floor: polars only reads both"] = [args.peer, "-c", FLOOR, a, b]
                     commands["datacompy"] = [args.peer, "-c", PEER, a, b]
                 side_by_side(title, commands, args.rounds, exits=(0, 1))
                 check(ours(a, b), folder)

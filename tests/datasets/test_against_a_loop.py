@@ -2,10 +2,12 @@
 
 import csv
 import math
+from collections import Counter
 from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +25,15 @@ INTEGERS = st.one_of(st.integers(-3, 3), st.integers(2**53 - 2, 2**53 + 4), st.i
 TEXTS = st.sampled_from(["", " ", "a", "A", "a ", "007", "7", "7.0", "é", "x,y", 'q"', "=1", "two\nlines"])
 KEYS = st.integers(0, 40)
 TYPES = {"x": pa.float64(), "n": pa.int64(), "s": pa.string()}
+KEY_PARTS = {
+    "id": (pa.string(), st.text("019-z", min_size=3, max_size=3)),
+    "long id": (pa.string(), st.text("0z", min_size=7, max_size=7)),
+    "uuid": (pa.string(), st.uuids().map(str)),
+    "text": (pa.string(), st.none() | TEXTS),
+    "integer": (pa.int64(), st.none() | INTEGERS | st.sampled_from([2**31 - 1, -(2**31), 2**31])),
+    "float": (pa.float64(), st.none() | FLOATS.filter(lambda x: x == x)),
+    "date": (pa.timestamp("us"), st.none() | st.datetimes()),
+}
 
 
 @st.composite
@@ -88,6 +99,27 @@ def tally(cells):
     return {name: sum(column == name for _, column in cells) for name in TYPES}
 
 
+def as_csv_holds(a, b, tolerance):
+    for row in a:  # so short that the file's printed digits excuse nothing
+        row["x"] = row["x"] and float(f"{row['x']:.4g}")
+    for row in [*a, *b]:  # a CSV file cannot tell these apart
+        row["s"] = row["s"] or None
+    return a, b, tolerance
+
+
+def written(folder, table):
+    with (folder / "a.csv").open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.DictWriter(stream, table.column_names)
+        writer.writeheader()
+        writer.writerows(table.to_pylist())
+    return folder / "a.csv"
+
+
+@pytest.fixture(autouse=True)
+def in_short_runs(monkeypatch):
+    monkeypatch.setattr("crosscheck.datasets.rows.RUN", 7)
+
+
 @quick
 @given(tables(KEYS | st.none()))
 def test_keyed_frames_with_repeated_and_missing_keys(tmp_path, drawn):
@@ -117,17 +149,9 @@ def test_parquet_files_in_row_order(tmp_path, drawn):
 @quick
 @given(tables())
 def test_a_csv_file_against_a_frame(tmp_path, drawn):
-    a, b, tolerance = drawn
-    for row in a:  # so short that the file's printed digits excuse nothing
-        row["x"] = row["x"] and float(f"{row['x']:.4g}")
-    for row in [*a, *b]:  # a CSV file cannot tell these apart
-        row["s"] = row["s"] or None
-    with (tmp_path / "a.csv").open("w", newline="", encoding="utf-8") as stream:
-        writer = csv.DictWriter(stream, ["k", *TYPES])
-        writer.writeheader()
-        writer.writerows(a)
+    a, b, tolerance = as_csv_holds(*drawn)
     found = compare_tables(
-        tmp_path / "a.csv", arrow(b), Dataset("d", ("k",), tolerance=Tolerances({"*": tolerance}))
+        written(tmp_path, arrow(a)), arrow(b), Dataset("d", ("k",), tolerance=Tolerances({"*": tolerance}))
     )
     cells, rows = by_loop(a, b, tolerance)
     assert counts(found) == tally(cells)
@@ -136,15 +160,34 @@ def test_a_csv_file_against_a_frame(tmp_path, drawn):
 
 @settings(quick, max_examples=8)
 @given(tables())
-def test_a_wide_table_whose_like_columns_share_a_query(drawn):
-    *both, tolerance = drawn
+def test_a_wide_file_whose_like_columns_are_read_end_to_end(tmp_path, drawn):
+    a, b, tolerance = as_csv_holds(*drawn)
     wide = [
         pa.table({"k": t["k"], **{f"{c}{n}": t[c] for n in range(32) for c in TYPES}})
-        for t in map(arrow, both)
+        for t in map(arrow, (a, b))
     ]
-    found = compare_tables(*wide, Dataset("d", ("k",), tolerance=Tolerances({"*": tolerance})))
-    narrow = tally(by_loop(*both, tolerance)[0])
+    found = compare_tables(
+        written(tmp_path, wide[0]), wide[1], Dataset("d", ("k",), tolerance=Tolerances({"*": tolerance}))
+    )
+    narrow = tally(by_loop(a, b, tolerance)[0])
     assert counts(found) == {f"{name}{n}": narrow[name] for n in range(32) for name in TYPES}
+
+
+@settings(quick, max_examples=60)
+@given(st.data(), st.lists(st.sampled_from(list(KEY_PARTS)), min_size=1, max_size=3))
+def test_rows_pair_only_where_every_part_of_the_key_is_equal(data, kinds):
+    keys = data.draw(st.lists(st.tuples(*(KEY_PARTS[kind][1] for kind in kinds)), min_size=1, max_size=12))
+    a, b = (data.draw(st.lists(st.sampled_from(keys), max_size=15)) for _ in "ab")
+    names = tuple(map(str, range(len(kinds))))
+    frames = (
+        pa.table(
+            [pa.array([key[n] for key in side], KEY_PARTS[kind][0]) for n, kind in enumerate(kinds)], names
+        ).append_column("which", pa.array(map(keys.index, side), pa.int64()))
+        for side in (a, b)
+    )
+    found = compare_tables(*frames, Dataset("d", names))
+    assert (found.paired_rows, found.columns[-1].differing) == ((Counter(a) & Counter(b)).total(), 0)
+    assert [side.repeated_keys for side in found.sides] == [len(side) - len(set(side)) for side in (a, b)]
 
 
 @settings(quick, max_examples=10)

@@ -6,6 +6,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -127,6 +128,11 @@ def test_what_r_writes():
         (pa.array([1], pa.timestamp("ns")), pa.array([2], pa.timestamp("ns"))),
         ([DAY], [True]),
         ([[1, 2]], [[1, 3]]),
+        ([b"\xff"], [b"\\xff"]),
+        (pa.array([3], pa.duration("s")), pa.array([3], pa.duration("ms"))),
+        (pa.array([10**17 + 1], pa.duration("ns")), pa.array([10**17 + 2], pa.duration("ns"))),
+        (pa.array([2**31 - 1], pa.date32()), pa.array([2**31 - 2], pa.date32())),
+        (["None"], [float("nan")]),
     ],
 )
 def test_what_is_different_stays_different(ours, theirs):
@@ -170,6 +176,7 @@ def test_each_convention_is_listed(ours, theirs, convention):
         ("1.2345678901234567891e25", "1.2345678901234567892e25", False),
         ("0.12345678901234567891", "1.234567890123456789100e-1", True),
         ("0.10000000000000001", "0.1", True),
+        ("0.30000000000000004", "0.3", False),
         ("1.000000000000000056e-01", "0.1", True),
         ("<5", "<6", False),
         ("<5", "", False),
@@ -206,6 +213,7 @@ def test_an_odd_cell_far_below_plain_numbers(ours, theirs, agree):
         "id;x;day\n1;1234,5;2020-01-31;\n2;;;\n",
         "id,x,day,,\n1,1234.5,2020-01-31,,\n2,,,,\n",
         'id, x, day\n1, "1,234.5", 2020-01-31\n2, , \n',
+        '\ufeff"id","x","day",\n1,1234.5,2020-01-31,\n2,,,\n',
         'id, x, day\n1,"1,234.5", 2020-01-31\n  \n2, , \n',
         "id,x,day\n1,1234.5,2020-01-31\n  \n2,,\n",
     ],
@@ -275,6 +283,60 @@ def test_durations_keep_their_unit():
     assert differing(compare_datasets("days.rds", "weeks.rds")) == {"x": 1}
     files = [saved(pd.DataFrame({"x": [3]}).astype(f"m8[{u}]"), f"{u}.parquet") for u in ("s", "ms")]
     assert differing(compare_datasets(*files)) == {"x": 1}
+
+
+def test_a_duration_is_the_same_in_each_unit():
+    frames = (
+        pa.table({"x": pa.array([(4 * 10**12 + 1) * n], pa.duration(u))})
+        for u, n in (("us", 1), ("ns", 1000))
+    )
+    assert compare_datasets(*frames).verdict == "agree"
+
+
+@pytest.mark.parametrize(
+    "moments", [pa.array([1, 2], pa.timestamp("ns")), [dt.datetime(9999, 12, d) for d in (30, 31)]]
+)
+def test_the_times_of_spark_and_hive(moments):
+    frame = pa.table({"x": moments})
+    pyarrow.parquet.write_table(frame, "a.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert [differing(compare_datasets("a.parquet", other)) for other in (frame, frame[::-1])] == [
+        {},
+        {"x": 2},
+    ]
+
+
+def test_a_late_date_tells_the_day_from_the_month():
+    days = pa.table({"x": [dt.date(2020, 2, 1)] * 20_000 + [dt.date(2020, 2, 13)]})
+    assert (
+        compare_datasets(text_file("a.csv", "x\n" + "01/02/2020\n" * 20_000 + "13/02/2020"), days).verdict
+        == "agree"
+    )
+
+
+def test_a_cut_off_cell_does_not_excuse_long_digits_beside_it():
+    files = (
+        text_file(f"{n}.csv", f"x\n{pi}\n0.1234567890000000000{n}\n")
+        for n, pi in enumerate(("3.141592654", "3.1415926536"), 1)
+    )
+    assert differing(compare_datasets(*files)) == {"x": 1}
+
+
+def test_the_command_hashes_for_a_record_and_imports_no_pandas(tmp_path):
+    files = saved(SUBJECTS, "a.csv"), saved(SUBJECTS.assign(AGE=1), "b.parquet")
+    for others in files, (files[0], saved(SUBJECTS.assign(AGE=1), "c.xpt")):
+        command = [sys.executable, "-X", "importtime", "-m", "crosscheck", "compare", *others, "--key", "ID"]
+        run = subprocess.run([*command, "--json", "r.json", "--out", "o.csv"], capture_output=True, text=True)
+        assert run.returncode == 1
+        assert "pandas" not in {line.split()[-1] for line in run.stderr.splitlines()}
+        hashes = [hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() for name in others]
+        assert [side.sha256 for side in found_in(load_record("r.json")).sides] == hashes
+
+
+def test_progress_counts_up_to_its_total():
+    calls = []
+    compare_datasets(saved(SUBJECTS, "a.csv"), SUBJECTS, "ID", progress=lambda *call: calls.append(call))
+    assert calls == [(done, len(calls)) for done in range(1, len(calls) + 1)]
+    assert len(calls) > len(SUBJECTS.columns)
 
 
 def test_a_tolerance_excuses_digits_past_a_double():

@@ -83,17 +83,19 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
     except pa.ArrowInvalid:
         raise Untidy from None
     if has_quotes and table.num_rows:
-        # Arrow closes a quotation mark at the end of its input.
-        opened = _QUOTE + bytes(table[-1][-1].as_buffer() or b"").replace(_QUOTE, 2 * _QUOTE)
-        starts = file.layout.separator.encode(), b"\n", b"\r"
-        if (
-            data.endswith(tuple(start + opened for start in starts), 0, end)
-            or data[: min(end, len(opened) + 1)] == opened
-        ):
+        if _ends_unclosed(block, table, file):
             raise Untidy
         if _may_hide_rows(table, file):
             file.check()
     return table
+
+
+def _ends_unclosed(block: Block, table: pa.Table, file: Delimited) -> bool:
+    """Arrow closes a quotation mark at the end of its input."""
+    opened = _QUOTE + bytes(table[-1][-1].as_buffer() or b"").replace(_QUOTE, 2 * _QUOTE)
+    before = [file.layout.separator.encode()] if table.num_columns > 1 else [b"\n", b"\r", b""]
+    ending = block.data[max(0, block.end - len(opened) - 1) : block.end]
+    return any(ending == start + opened for start in before)
 
 
 def _may_hide_rows(table: pa.Table, file: Delimited) -> bool:

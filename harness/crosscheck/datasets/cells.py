@@ -176,7 +176,9 @@ def _number_rules(cells: Cells, run: _Run, slack: Slack) -> _Rules:
         border |= (limit > 0) & ~(np.isfinite(gap) & (gap - doubt > limit * (1 + 1e-15)))
     if not len(places := np.flatnonzero(border & np.isfinite(a) & np.isfinite(b))):
         return
-    texts = list(zip(*(side[places].texts().to_pylist() for side in (run.a, run.b)), strict=True))
+    texts = list(
+        zip(*(side[places].with_long_digits().texts().to_pylist() for side in (run.a, run.b)), strict=True)
+    )
     verdicts = np.full(len(a), None)
     slacks = slack(a[places], b[places]).tolist()
     verdicts[places] = [_judged(*both, tolerance, own) for both, own in zip(texts, slacks, strict=True)]

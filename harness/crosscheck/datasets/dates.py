@@ -36,7 +36,7 @@ def spellings(cells: Sequence[str]) -> list[str]:
     """Those that read all of these cells: two for 01/02/2020."""
     if all(map(re.compile(_day(ISO) + _CLOCK).fullmatch, cells)):
         return [ISO]
-    if not re.match(r".{0,8}\d{4}\b", cells[0]):
+    if not re.match(r".{0,8}\d{4}(?!\d)", cells[0]):
         return []
     alike = [spelling for spelling in _SPELLINGS if re.match(_day(spelling), cells[0])]
     return [spelling for spelling in alike if not np.isnat(as_moments(strings(cells), spelling)).any()]

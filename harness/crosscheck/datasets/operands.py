@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from crosscheck.datasets import dates, written
 from crosscheck.datasets.conversions import strings
+from crosscheck.datasets.digits import with_digits
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
 from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, take, views
@@ -40,7 +41,7 @@ class Writing:
         )
         if self.fine_from is None:
             return values
-        return written.with_digits(values, cells, self.mark, self.fine_from, self.printed)
+        return with_digits(values, cells, self.mark, self.fine_from, self.printed)
 
 
 @dataclass

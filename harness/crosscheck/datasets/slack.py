@@ -7,9 +7,9 @@ import numpy as np
 
 from crosscheck.datasets.columns import ROUNDING, Pair
 from crosscheck.datasets.conversions import Vector, from_numpy
+from crosscheck.datasets.digits import POWERS, SURE_DIGITS, figures
 from crosscheck.datasets.values import Values
 from crosscheck.datasets.vectors import RUN, TEXT, lengths
-from crosscheck.datasets.written import SURE_DIGITS, figures
 from crosscheck.record.datasets import Convention
 from crosscheck.study.datasets import WORKBOOKS
 
@@ -82,6 +82,10 @@ def _most_digits(column: Vector) -> tuple[int, int]:
     for start in range(0, len(column), RUN):
         numbers = column[start : start + RUN]
         numbers = numbers[np.isfinite(numbers) & (numbers != 0)]
+        if digits <= SURE_DIGITS:  # those that fit what is known need not be printed
+            room = np.minimum(digits - _magnitude(numbers), decimals).astype(int)
+            scale = POWERS.take(room, mode="clip")
+            numbers = numbers[(room < 0) | (np.rint(numbers * scale) / scale != numbers)]
         counts = lengths(figures(from_numpy(numbers).cast(TEXT)))
         digits = max(digits, int(counts.max(initial=0)))
         decimals = max(decimals, int((counts - _magnitude(numbers)).max(initial=0)))

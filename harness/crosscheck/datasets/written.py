@@ -10,12 +10,11 @@ import pyarrow.compute as pc
 from crosscheck.datasets import dates
 from crosscheck.datasets.conversions import Vector, from_bytes, from_numpy, is_valid, strings, to_numpy
 from crosscheck.datasets.source import Kind
-from crosscheck.datasets.values import LONG, Values
-from crosscheck.datasets.vectors import bytes_of, fullmatch, lengths, take
+from crosscheck.datasets.values import Values
+from crosscheck.datasets.vectors import bytes_of, fullmatch, take
 from crosscheck.read.dialect import decimal_marks
 from crosscheck.read.numbers import MISSING
 
-SURE_DIGITS = 15  # no two numbers of so few digits share a double
 _SPECIAL = r"\.[A-Za-z_]"  # SAS's and Stata's special missing values
 _CELLS_TRIED = 40
 _NO_VALUE = strings(sorted({*MISSING, "nat"}))
@@ -58,7 +57,7 @@ def decimal_mark(sample: Sequence[str], file_marks: set[str]) -> str:
 
 def as_numbers(cells: pa.Array, mark: str) -> Vector:
     """NaN for a cell that is none."""
-    cells = _with_point(cells, mark)
+    cells = with_point(cells, mark)
     offsets, data = bytes_of(cells)
     if not len(data):
         return np.full(len(cells), np.nan)
@@ -86,7 +85,7 @@ def as_numbers(cells: pa.Array, mark: str) -> Vector:
     return numbers
 
 
-def _with_point(cells: pa.Array, mark: str) -> pa.Array:
+def with_point(cells: pa.Array, mark: str) -> pa.Array:
     """If the mark is a comma, commas and points change places: they differ in one bit."""
     if mark != ",":
         return cells
@@ -115,41 +114,3 @@ def with_remainders(data: Vector, cells: pa.Array, missing_words: bool) -> Value
     return Values(data).keeping(
         pc.if_else(from_numpy(fullmatch(texts, _SPECIAL)), pc.ascii_upper(texts), texts), places
     )
-
-
-def with_digits(values: Values, cells: pa.Array, mark: str, fine_from: float, printed: bool) -> Values:
-    """Long integers keep their digits, and so does a number from `fine_from` up that its double cuts short.
-
-    If `printed`, 0.10000000000000001 is just 0.1 at length.
-    """
-    if not (large := abs(values.data) >= fine_from).any():
-        return values
-    long = (abs(values.data) >= LONG) & np.isfinite(values.data)
-    places = np.flatnonzero(long | large & np.isfinite(values.data) & (lengths(cells) > SURE_DIGITS))
-    numbers, long, texts = values.data[places], long[places], _with_point(take(cells, places), mark)
-    shortest = from_numpy(numbers).cast(cells.type)
-    if not len(doubtful := np.flatnonzero(long | to_numpy(pc.not_equal(texts, shortest)))):
-        return values
-    places, numbers, long = places[doubtful], numbers[doubtful], long[doubtful]
-    texts = pc.utf8_trim_whitespace(pc.replace_substring(take(texts, doubtful), ",", ""))
-    own = figures(texts)
-    kept = (lengths(own) > SURE_DIGITS) & to_numpy(pc.not_equal(own, figures(take(shortest, doubtful))))
-    in_full = long & fullmatch(texts, r"[-+]?\d+(\.\d*)?") if long.any() else long
-    if printed and len(finer := np.flatnonzero(kept & ~in_full)):
-        both = zip((lengths(own)[finer].clip(max=99) - 1).tolist(), numbers[finer].tolist(), strict=True)
-        at_length = strings(["%.*e" % digits_and_number for digits_and_number in both])  # noqa: UP031
-        kept[finer] = to_numpy(pc.not_equal(take(own, finer), figures(at_length)))
-    chosen = np.flatnonzero(kept | in_full)
-    as_written = pc.replace_substring_regex(take(texts, chosen), r"^\+|\.0*$", "")
-    values = values.keeping(as_written, places[chosen])
-    return values.with_long_digits() if (long & ~kept & ~in_full).any() else values
-
-
-def figures(numbers: pa.Array) -> pa.Array:
-    """The significant digits of numbers: 125 for -0.01250e3."""
-    offsets, data = bytes_of(numbers)
-    if ((data[offsets[0] :] | 0x20) == ord("e")).any():
-        numbers = pc.list_element(
-            pc.split_pattern(pc.ascii_lower(numbers), "e"), from_numpy(np.zeros(1, int))[0]
-        )
-    return pc.ascii_trim(pc.replace_substring(numbers, ".", ""), "+-0")
