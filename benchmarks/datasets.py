@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--huge", action="store_true")
     parser.add_argument("--shapes", nargs="+", default=["long", "wide", "text"])
     parser.add_argument("--formats", nargs="+", default=["parquet", "csv"])
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=9)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as compiled:
         warm_up(Path(compiled), args.peer)

@@ -10,8 +10,8 @@ PLANTED = 100
 # Rows, then columns of floats, integers, short texts, sentences and dates, beside a key of two columns.
 SHAPES = {
     "long": (1_000_000, 8, 4, 4, 0, 2),
-    "wide": (30_000, 300, 200, 80, 0, 20),
-    "text": (500_000, 1, 1, 6, 6, 1),
+    "wide": (20_000, 500, 300, 150, 0, 48),
+    "text": (800_000, 1, 1, 8, 4, 1),
     "small": (1000, 1, 1, 1, 1, 1),
     "huge": (20_000_000, 8, 4, 4, 0, 2),
 }

@@ -1,6 +1,7 @@
 """Time whole processes side by side. Unix only: peak memory comes from wait4."""
 
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -44,7 +45,11 @@ def side_by_side(
     exits: Sequence[int] = (0,),
 ) -> dict[str, Timing]:
     """Run the commands in turn, `rounds` times, and print medians with each one's ratio to the first."""
-    samples = [{name: time_once(line, cwd, exits) for name, line in commands.items()} for _ in range(rounds)]
+    os.sync()  # or inputs that were just made would be written out during the first rounds
+    # A command is slower after one that took much memory, so each later round has an order of its own.
+    names = list(commands)
+    orders = [random.Random(n).sample(names, len(names)) if n else names for n in range(rounds)]
+    samples = [{name: time_once(commands[name], cwd, exits) for name in order} for order in orders]
     medians = {
         name: Timing(
             statistics.median(sample[name].seconds for sample in samples),

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets import dates, written
-from crosscheck.datasets.conversions import strings
+from crosscheck.datasets.conversions import strings, to_numpy
 from crosscheck.datasets.digits import with_digits
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
-from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, take, views
+from crosscheck.datasets.vectors import VIEWS, distinct, joined, string, take, views
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,8 @@ class Operand:
 
     def _read(self, cells: pa.Array) -> Values:
         if pa.types.is_dictionary(cells.type):
-            labels = cells.dictionary
-            cells = (labels.cast(TEXT) if labels.type == VIEWS else labels).take(cells.indices)
+            labels = joined([cells.dictionary, pa.nulls(min(cells.null_count, 1), cells.type.value_type)])
+            return self._read(labels)[to_numpy(cells.indices, np.intp, missing=len(labels) - 1)]
         own = self.column.kind
         is_spelt = own == "text" or pa.types.is_decimal(cells.type)  # then it is rounded only once
         if self.kind == "text" and cells.type == VIEWS:

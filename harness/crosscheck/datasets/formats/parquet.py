@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,14 @@ class Parquet:
             file = ParquetFile(self._file)
             self.schema, self._metadata = file.schema_arrow, file.metadata
         self.num_rows: int = self._metadata.num_rows
-        self._readers = {(threading.get_ident(), "ns"): file.reader}
+        self._readers: dict[tuple[int, str], Any] = {}  # for each thread, and unit of time
+        group = self._metadata.row_group(0) if self._metadata.num_row_groups else None
+        # Text that takes so little room is stored as codes, and is read quickest as such.
+        self._coded = [
+            chunk.path_in_schema
+            for chunk in (map(group.column, range(group.num_columns)) if group else ())
+            if chunk.physical_type == "BYTE_ARRAY" and chunk.total_uncompressed_size < 3 * chunk.num_values
+        ]
 
     def close(self) -> None:
         self._file.close()
@@ -47,7 +55,12 @@ class Parquet:
         own = threading.get_ident(), unit
         with self._reading():
             if own not in self._readers:
-                file = ParquetFile(self._file, metadata=self._metadata, coerce_int96_timestamp_unit=unit)
+                file = ParquetFile(
+                    self._file,
+                    metadata=self._metadata,
+                    read_dictionary=self._coded,
+                    coerce_int96_timestamp_unit=unit,
+                )
                 self._readers[own] = file.reader
             column = self._readers[own].read_column(number)
             if len(column) != self.num_rows:
