@@ -46,12 +46,17 @@ def _last_row_end(data: bytes) -> int:
     line_end = b"\n" if b"\n" in data else b"\r"
     if not (end := (last := data.rfind(line_end) + 1)):
         raise Untidy
-    # Several times as fast as bytes.count, and other threads go on meanwhile.
-    quotes = np.count_nonzero(np.frombuffer(data, "u1", end) == ord(_QUOTE)) if _QUOTE in data else 0
+    quotes = _count_quotes(data, end) if _QUOTE in data else 0
     while quotes % 2 and end > len(data) - 2 * LONGEST_LINE:
         start = data.rfind(line_end, 0, end - 1) + 1
         quotes, end = quotes - data.count(_QUOTE, start, end), start
     return last if quotes % 2 or not end else end
+
+
+def _count_quotes(data: bytes, end: int) -> int:
+    """Several times as fast as bytes.count, and other threads go on meanwhile."""
+    pieces = np.array_split(np.frombuffer(data, "u1", end), 16)
+    return sum(int(np.count_nonzero(piece == ord(_QUOTE))) for piece in pieces)
 
 
 def table_of(file: Delimited, block: Block) -> pa.Table:

@@ -97,7 +97,7 @@ def _are_same(a: Values, b: Values) -> Vector:
 
 def _equal(a: pa.Array, b: pa.Array) -> Vector:
     """Null is equal to null."""
-    if a.equals(b):  # one comparison of all their bytes
+    if pa.chunked_array([a]).equals(pa.chunked_array([b])):  # an array's own method halts other threads
         return np.ones(len(a), bool)
     return to_numpy(pc.equal(a.cast(TEXT), b.cast(TEXT))) | ~(is_valid(a) | is_valid(b))
 
