@@ -178,6 +178,9 @@ def test_each_convention_is_listed(ours, theirs, convention):
         ("0.10000000000000001", "0.1", True),
         ("0.30000000000000004", "0.3", False),
         ("1.000000000000000056e-01", "0.1", True),
+        ("1e23", "99999999999999991611392", False),
+        ("1e23", "100000000000000000000000", True),
+        ("1.23456789012346e+18", "1234567890123460000", True),
         ("<5", "<6", False),
         ("<5", "", False),
         (".A", ".B", False),
@@ -254,6 +257,8 @@ def test_an_odd_cell_far_below_measurements(missing, last, x, s, faults):
         ('x,s\n1,"5"\n2,6\n', "x,s\n1,5.0\n2,6.0\n", "agree"),
         ("p\n0.123456789012345\n0\n", "p\n0.123456789012345\n1e-70\n", "disagree"),
         ("s,x\na,1\nSite two,\n", "s,x\na,1\n", "disagree"),  # no footer
+        ("s,x\n\ufeffa,1\n", "s,x\na,1\n", "disagree"),
+        ('x,s\n1,5" wide\n', 'x,s\n1,"5"" wide"\n', "agree"),
         ("x,s\n1, a\n", "x,s\n1,a\n", "disagree"),
         ('x, s\n1, "a, b"\n', 'x,s\n1,"a, b"\n', "agree"),
         ('x,s\n1,"a\r\nb"\r\n2,c\n', 'x,s\n1,"a\nb"\n2,c\n', "disagree"),
@@ -283,6 +288,30 @@ def test_durations_keep_their_unit():
     assert differing(compare_datasets("days.rds", "weeks.rds")) == {"x": 1}
     files = [saved(pd.DataFrame({"x": [3]}).astype(f"m8[{u}]"), f"{u}.parquet") for u in ("s", "ms")]
     assert differing(compare_datasets(*files)) == {"x": 1}
+
+
+def test_a_large_double_agrees_with_each_way_to_print_it():
+    file = text_file("a.csv", "x\n1e+23\n9.9999999999999992e+22\n99999999999999991611392\n")
+    assert compare_datasets(file, pa.table({"x": [1e23] * 3})).verdict == "agree"
+
+
+def test_decimal_keys_pair_whatever_their_scale():
+    frames = (pa.table({"k": [Decimal("1.1234567890123456789" + zeros)]}) for zeros in ("", "00"))
+    assert compare_datasets(*frames, "k").verdict == "agree"
+
+
+def test_chunks_that_are_empty_or_share_their_labels():
+    cells = pa.array(["a", None, "c", "d"], pa.string_view())
+    coded = pa.DictionaryArray.from_arrays(pa.array([0, None, 2, 3]), cells.cast(pa.string()))
+    for whole in cells, coded:
+        frame = pa.table({"x": pa.chunked_array([whole[4:], whole[:2], whole[2:]])})
+        others = (pa.table({"x": ["a", None, "c", last]}) for last in "de")
+        assert [differing(compare_datasets(frame, other)) for other in others] == [{}, {"x": 1}]
+
+
+def test_the_intervals_of_pandas_are_their_text():
+    frame = pd.DataFrame({"x": pd.cut([1, 3, 9], [0, 2, 4]), "y": 1})
+    assert compare_datasets(frame, saved(frame, "a.csv")).verdict == "agree"
 
 
 def test_a_duration_is_the_same_in_each_unit():

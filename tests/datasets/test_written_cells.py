@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from crosscheck import CrosscheckError, from_numpy, to_numpy
 from crosscheck.datasets import blocks, dates, parsed, slack
 from crosscheck.datasets.delimited import open_delimited
+from crosscheck.datasets.digits import Digits
 from crosscheck.datasets.operands import Writing
 from crosscheck.datasets.values import Values
 from crosscheck.datasets.vectors import take, views
@@ -64,7 +65,7 @@ def test_digits_are_kept_unless_they_only_print_the_double(drawn):
         printed = Decimal(f"{number % 1e15:.{digits}e}")
         cells.append(format(printed + Decimal(step).scaleb(printed.as_tuple().exponent), "fe"[digits == 18]))
     cells = [cell for cell in cells if 1e-300 < abs(float(cell)) < 2**53]
-    kept = read(cells, kind="number", mark=".", fine_from=0, printed=True).rest.to_pylist()
+    kept = read(cells, kind="number", mark=".", digits=Digits(0, True, False)).rest.to_pylist()
     for cell, remainder in zip(cells, kept, strict=True):
         exact, double = Decimal(cell), float(cell)
         digits = len(exact.normalize().as_tuple().digits)
@@ -122,13 +123,13 @@ def test_rows_are_picked_from_a_slice_with_missing_cells(cells, data):
 
 def columns_in(path):
     file = open_delimited(path, None, path.with_name("copy.csv"))
-    table = parsed.parse(Workshop(path.parent, None), file, [(Writing().read, [0, 1, 2])])
+    table = parsed.parse(Workshop(path.parent, None), file, {Writing(): [0, 1, 2]})
     return [Values.of_runs(table.runs(n)).texts().to_pylist() for n in range(3)]
 
 
 @quick
 @given(
-    st.lists(st.lists(st.text('ab,"\n é', max_size=6), min_size=3, max_size=3), max_size=30),
+    st.lists(st.lists(st.text('ab,"\n é\ufeff', max_size=6), min_size=3, max_size=3), max_size=30),
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.integers(60, 120),
     st.booleans(),
@@ -153,9 +154,11 @@ def test_where_a_block_ends_makes_no_difference(tmp_path, monkeypatch, rows, lin
 @pytest.mark.parametrize(
     ("rest", "cause"),
     [
-        ('1,"a,1\n2,"b,2\n3,c,3\n', "a quotation mark is not closed"),
+        ('1,"a,1\n2,"b,2\n3,c,3\n', "text follows a quotation mark"),
         ('1,a,"1\n2,b,2\n', "a quotation mark is not closed"),
         ('1,a,"', "a quotation mark is not closed"),
+        ('1,"Severe" headache,1\n', "text follows a quotation mark"),
+        ('1,"say \\"a\\"",1\n', "text follows a quotation mark"),
         ("1,a", "fewer cells"),
         ("1,a,1,\n", "more cells"),
         ("1,\udce9,1\n", "the text is not UTF-8"),
@@ -167,3 +170,12 @@ def test_a_fault_is_found_on_its_own_line(tmp_path, monkeypatch, size, rest, cau
     (tmp_path / "a.csv").write_bytes((text + rest).encode(errors="surrogateescape"))
     with pytest.raises(CrosscheckError, match=f"line {text.count(chr(10)) + 1}: {cause}"):
         columns_in(tmp_path / "a.csv")
+
+
+def test_a_wide_file_takes_about_its_own_room_in_the_private_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(parsed, "MOST_IN_MEMORY", 0)
+    path = tmp_path / "a.csv"
+    path.write_text((",".join(["not a number here"] * 100) + "\n") * 200)
+    readers = {Writing(): range(50), Writing("number"): range(50, 100)}
+    parsed.parse(Workshop(tmp_path, None), open_delimited(path, None, tmp_path / "copy.csv"), readers)
+    assert 1 < sum(part.stat().st_size for part in tmp_path.glob("copy.*")) / path.stat().st_size < 3

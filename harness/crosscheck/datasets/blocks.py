@@ -1,18 +1,17 @@
 """A delimited file in blocks of whole rows, so that several threads can parse it in little memory."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from crosscheck.datasets.conversions import from_bytes, to_numpy
+from crosscheck.datasets.conversions import Vector, from_bytes
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.layout import LONGEST_LINE
-from crosscheck.datasets.vectors import bytes_of
 
 _BLOCK = 8 * LONGEST_LINE
 _BATCH_BYTES = 1 << 14  # for each column, since Arrow pays by the column and the batch
@@ -42,15 +41,16 @@ def blocks(file: Delimited) -> Iterator[Block]:
 
 
 def _last_row_end(data: bytes) -> int:
-    """The last line end after an even number of quotation marks. `table_of` notices if it is in a cell."""
+    """The last line end after an even number of quotation marks."""
     line_end = b"\n" if b"\n" in data else b"\r"
-    if not (end := (last := data.rfind(line_end) + 1)):
-        raise Untidy
+    end = data.rfind(line_end) + 1
     quotes = _count_quotes(data, end) if _QUOTE in data else 0
     while quotes % 2 and end > len(data) - 2 * LONGEST_LINE:
         start = data.rfind(line_end, 0, end - 1) + 1
         quotes, end = quotes - data.count(_QUOTE, start, end), start
-    return last if quotes % 2 or not end else end
+    if not end:
+        raise Untidy
+    return end
 
 
 def _count_quotes(data: bytes, end: int) -> int:
@@ -64,10 +64,14 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
     names = [str(n) for n in range(len(file.names))]
     data, end = block
     has_quotes = _QUOTE in data
+    if has_quotes and not _are_paired(np.frombuffer(data, "u1", end), file.layout.separator):
+        raise Untidy
+    if data.startswith(BOM_UTF8):  # Arrow drops one, and this one belongs to a cell
+        data, end = BOM_UTF8 + data, end + len(BOM_UTF8)
     try:
         if not data.isascii():
             from_bytes(np.array([0, end]), np.frombuffer(data, "u1"), np.ones(1, bool)).validate(full=True)
-        table = pyarrow.csv.read_csv(
+        return pyarrow.csv.read_csv(
             pa.BufferReader(memoryview(data)[:end]),
             pyarrow.csv.ReadOptions(
                 column_names=names, block_size=max(LONGEST_LINE, _BATCH_BYTES * len(names)), use_threads=False
@@ -87,28 +91,15 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
         )
     except pa.ArrowInvalid:
         raise Untidy from None
-    if has_quotes and table.num_rows:
-        if _ends_unclosed(block, table, file):
-            raise Untidy
-        if _may_hide_rows(table, file):
-            file.check()
-    return table
 
 
-def _ends_unclosed(block: Block, table: pa.Table, file: Delimited) -> bool:
-    """Arrow closes a quotation mark at the end of its input."""
-    opened = _QUOTE + bytes(table[-1][-1].as_buffer() or b"").replace(_QUOTE, 2 * _QUOTE)
-    before = [file.layout.separator.encode()] if table.num_columns > 1 else [b"\n", b"\r", b""]
-    ending = block.data[max(0, block.end - len(opened) - 1) : block.end]
-    return any(ending == start + opened for start in before)
+def _are_paired(data: Vector, separator: str) -> bool:
+    """Whether quotation marks stand only round whole cells, and doubled inside them.
 
-
-def _may_hide_rows(table: pa.Table, file: Delimited) -> bool:
-    """A quotation mark that is not closed swallows all up to the next, and so a whole row's separators."""
-    for cells in (chunk for column in table.columns for chunk in column.chunks):
-        if bytes_of(cells)[1].min(initial=127) <= ord("\r"):
-            broken = cells.filter(pc.match_substring_regex(cells, "[\r\n]"))
-            separators = to_numpy(pc.count_substring(broken, file.layout.separator), np.int64)
-            if (separators >= table.num_columns - 1).any():
-                return True
-    return False
+    Arrow would read `"Severe" headache` without its marks, and close one that is left open.
+    """
+    beside = np.zeros(256, bool)
+    beside[list(f'{separator}"\r\n'.encode())] = True
+    marks = np.flatnonzero(data == ord(_QUOTE))
+    before, after = data.take(marks[::2] - 1, mode="clip"), data.take(marks[1::2] + 1, mode="clip")
+    return len(marks) % 2 == 0 and bool(beside.take(before).all() and beside.take(after).all())

@@ -123,10 +123,8 @@ def _text_rules(pair: Pair, run: _Run) -> _Rules:
         if sources[1 - side].blank_is_missing and (run.a, run.b)[side].data.null_count:
             text = texts(pads)[1 - side]
             blank = is_valid(text) & (lengths(text) == 0)
-            yield (
-                "missing_words" if sources[side].delimited else "blank_text",
-                (run.a, run.b)[side].no_value & blank,
-            )
+            reason: Reason = "missing_words" if sources[side].delimited else "blank_text"
+            yield reason, (run.a, run.b)[side].no_value & blank
 
 
 def _holds_special(operand: Operand, column: Values) -> bool:

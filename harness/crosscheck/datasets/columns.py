@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets import dates, written
+from crosscheck.datasets.digits import Digits
 from crosscheck.datasets.operands import Operand, Writing
 from crosscheck.datasets.parsed import parse
 from crosscheck.datasets.source import SAS, SPSS, Column, Kind, Source
@@ -16,7 +17,6 @@ from crosscheck.datasets.values import DAY, LONG, SECOND, Values
 from crosscheck.datasets.vectors import distinct, lengths
 from crosscheck.datasets.workshop import Workshop
 from crosscheck.record.datasets import Convention
-from crosscheck.study.datasets import WORKBOOKS
 from crosscheck.study.manifest import Tolerance
 
 ROUNDING = 2.3e-16  # of double arithmetic and of a double's shortest digits, relative to the numbers' size
@@ -90,9 +90,7 @@ def pair_up(sources: Sequence[Source], columns: Sequence[Column], tolerance: Tol
     kind = _common_kind(columns, guesses)
     bare = [Operand(source, column, kind) for source, column in zip(sources, columns, strict=True)]
     # Digits past a double's count where both sides can hold them and no tolerance excuses them.
-    excused = tolerance.rel > ROUNDING or any(
-        pa.types.is_floating(one.column.type) or one.source.suffix in WORKBOOKS for one in bare
-    )
+    excused = tolerance.rel > ROUNDING or any(operand.is_double for operand in bare)
     fine_from = LONG if excused else min(LONG, float(tolerance.abs) / ROUNDING)
     for n in 0, 1:
         bare[n].writing = _writing(bare[n], bare[1 - n], guesses[n], fine_from)
@@ -163,8 +161,8 @@ def _writing(ours: Operand, theirs: Operand, guess: Kind | None, fine_from: floa
         return Writing("logical")
     if kind == "time":
         return Writing("number" if guess == "number" else "time", mark)
-    printed = column.kind == theirs.column.kind != "number"
-    return Writing("number", mark, fine_from=fine_from, printed=printed)
+    printed = theirs.is_double or column.kind == theirs.column.kind != "number"
+    return Writing("number", mark, digits=Digits(fine_from, printed, theirs.is_double))
 
 
 def _spelling(ours: Operand, theirs: Operand) -> str:
@@ -178,13 +176,18 @@ def _spelling(ours: Operand, theirs: Operand) -> str:
 
 
 def _spellings(operand: Operand) -> list[str]:
-    cells = written.filled(operand.column.sample)
-    # One odd cell is a differing cell, and no reason to read none.
-    spellings = dates.spellings(cells) or dates.spellings(cells[:1]) or [dates.ISO]
-    if len(spellings) == 1 or not (file := operand.source.delimited):
+    source, spellings = operand.source, _by_sample(operand.column)
+    if len(spellings) == 1 or not (file := source.delimited):
         return spellings
-    number = operand.column.number  # a day past the twelfth may stand further down
-    runs = parse(Workshop(file.spare.parent, None), file, [(Writing().read, [number])]).runs(number)
-    days = distinct(*(run.texts() for run in runs))[0]
-    unread = [np.isnat(dates.as_moments(days, spelling)).sum() for spelling in spellings]
+    if not source.days:  # one past the twelfth may stand further down
+        unclear = [column.number for column in source.columns if len(_by_sample(column)) > 1]
+        table = parse(Workshop(file.spare.parent, None), file, {Writing(): unclear})
+        source.days = {n: distinct(*(run.texts() for run in table.runs(n)))[0] for n in unclear}
+    unread = [np.isnat(dates.as_moments(source.days[operand.column.number], way)).sum() for way in spellings]
     return [spelling for spelling, count in zip(spellings, unread, strict=True) if count == min(unread)]
+
+
+def _by_sample(column: Column) -> list[str]:
+    cells = written.filled(column.sample)
+    # One odd cell is a differing cell, and no reason to read none.
+    return dates.spellings(cells) or dates.spellings(cells[:1]) or [dates.ISO]

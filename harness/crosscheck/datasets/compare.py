@@ -121,7 +121,7 @@ def _load(
         alike: dict[Writing, list[int]] = {}
         for operand in (pair.operands[n] for pair in pairs):
             alike.setdefault(operand.writing, []).append(operand.column.number)
-        sources[n].table = parse(workshop, file, [(way.read, numbers) for way, numbers in alike.items()])
+        sources[n].table = parse(workshop, file, alike)
     workshop.rows = max(source.rows for source in sources)
     drops_empty = keyed or sources[0].rows != sources[1].rows  # or else they are rows of missing values
     for source, side in zip(sources, found.sides, strict=True):

@@ -1,5 +1,8 @@
 """Digits of a written number that its double does not hold."""
 
+from decimal import Decimal
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,11 +16,15 @@ SURE_DIGITS = 15  # no two numbers of so few digits share a double
 POWERS = np.array([float(10**n) for n in range(23)])  # all that a double holds exactly
 
 
-def with_digits(values: Values, cells: pa.Array, mark: str, fine_from: float, printed: bool) -> Values:
-    """Long integers keep their digits, and so does a number from `fine_from` up that its double cuts short.
+class Digits(NamedTuple):
+    fine_from: float  # from here up, a number that its double cuts short keeps its digits
+    printed: bool  # whether 0.10000000000000001 is just 0.1 at length
+    meets_double: bool  # whether 1e23 is the nearest double, and not a one with 23 zeros
 
-    If `printed`, 0.10000000000000001 is just 0.1 at length.
-    """
+
+def with_digits(values: Values, cells: pa.Array, mark: str, digits: Digits) -> Values:
+    """Long integers always keep theirs."""
+    fine_from, printed, meets_double = digits
     size = abs(values.data)
     if not (large := (size >= fine_from) & (size < np.inf)).any():
         return values
@@ -37,8 +44,10 @@ def with_digits(values: Values, cells: pa.Array, mark: str, fine_from: float, pr
         at_length = [f"{x:.{count - 1}e}" for x, count in zip(numbers[finer].tolist(), counts, strict=True)]
         kept[finer] = to_numpy(pc.not_equal(take(own, finer), figures(strings(at_length))))
     chosen = np.flatnonzero(kept | in_full)
-    values = values.keeping(pc.replace_substring_regex(take(texts, chosen), r"^\+|\.0*$", ""), places[chosen])
-    return values.with_long_digits() if (long & ~kept & ~in_full).any() else values
+    as_written = pc.replace_substring_regex(take(texts, chosen), r"^\+|\.0*$|(\.\d*[1-9])0+$", r"\1")
+    short = long & ~kept & ~in_full
+    at_length = [f"{x if meets_double else Decimal(repr(x)):.0f}" for x in numbers[short].tolist()]
+    return values.keeping(as_written, places[chosen]).keeping(strings(at_length), places[short])
 
 
 def _is_rounded(cells: pa.Array, size: Vector) -> Vector:

@@ -14,6 +14,7 @@ from crosscheck.common.textfile import decode
 LONGEST_LINE = 1 << 20
 NAME_ENCODING = "name its encoding, such as cp1252 for a CSV file from Excel or utf-16 for its Unicode text"
 UNCLOSED = "a quotation mark is not closed, or the file is cut short"
+_AFTER_QUOTE = 'text follows a quotation mark that ends a cell; a mark inside a cell must be written as ""'
 _LONGEST_FOOTER = 20  # rows
 _TAIL_BYTES = 1 << 12
 _WORDS = re.compile(r"[^\W\d_]{2}.* \S|\S .*[^\W\d_]{2}|^#")
@@ -66,8 +67,8 @@ class Layout:
                     if cause := _fault(row, width):
                         return line, cause
                     line = self.head_lines + rows.line_num + 1
-            except csv.Error:
-                return line, UNCLOSED
+            except csv.Error as error:
+                return line, _AFTER_QUOTE if "expected after" in str(error) else UNCLOSED
         return None
 
     def tidy(self, path: Path, copy: Path) -> int:

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets import dates, written
-from crosscheck.datasets.conversions import strings, to_numpy
-from crosscheck.datasets.digits import with_digits
+from crosscheck.datasets.conversions import is_valid, strings, to_numpy
+from crosscheck.datasets.digits import Digits, with_digits
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
 from crosscheck.datasets.vectors import VIEWS, distinct, joined, string, take, views
+from crosscheck.study.datasets import WORKBOOKS
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Writing:
     mark: str = ""  # the decimal one
     spelling: str = dates.ISO
     count: tuple[str, int] | None = None  # for numbers that are dates: the origin, and a unit's microseconds
-    fine_from: float | None = None  # from where on numbers keep all their digits
-    printed: bool = False
+    digits: Digits | None = None
 
     def read(self, chunks: Sequence[pa.Array], missing_words: bool = True) -> Values:
         if self.kind == "text":
@@ -39,9 +39,7 @@ class Writing:
         values = written.with_remainders(
             counted(data, *self.count) if self.count else data, cells, missing_words
         )
-        if self.fine_from is None:
-            return values
-        return with_digits(values, cells, self.mark, self.fine_from, self.printed)
+        return with_digits(values, cells, self.mark, self.digits) if self.digits else values
 
 
 @dataclass
@@ -51,12 +49,16 @@ class Operand:
     kind: Kind
     writing: Writing = field(default_factory=Writing)
 
+    @property
+    def is_double(self) -> bool:
+        return pa.types.is_floating(self.column.type) or self.source.suffix in WORKBOOKS
+
     def values(self) -> Values:
         source, column = self.source, self.column
         if source.delimited:
             values = Values.of_runs(source.table.runs(column.number) or [self.writing.read([strings([])])])
             return values[np.flatnonzero(~source.table.empty)] if source.drops_empty else values
-        chunks = source.table.column(column.number).chunks or [pa.nulls(0, column.type)]
+        chunks = [*filter(len, source.table.column(column.number).chunks)] or [pa.nulls(0, column.type)]
         if column.special is None:
             return Values.of_runs([self._read(chunk) for chunk in chunks])
         if self.kind == "text":
@@ -72,8 +74,13 @@ class Operand:
 
     def _read(self, cells: pa.Array) -> Values:
         if pa.types.is_dictionary(cells.type):
-            labels = joined([cells.dictionary, pa.nulls(min(cells.null_count, 1), cells.type.value_type)])
-            return self._read(labels)[to_numpy(cells.indices, np.intp, missing=len(labels) - 1)]
+            labels, which = cells.dictionary, to_numpy(cells.indices, np.intp)
+            if len(labels) > len(cells):  # many chunks may share them
+                labels, which = take(labels, which), np.arange(len(cells))
+            if cells.null_count:
+                which = np.where(is_valid(cells), which, len(labels))
+                labels = joined([labels, pa.nulls(1, labels.type)])
+            return self._read(labels)[which]
         own = self.column.kind
         is_spelt = own == "text" or pa.types.is_decimal(cells.type)  # then it is rounded only once
         if self.kind == "text" and cells.type == VIEWS:

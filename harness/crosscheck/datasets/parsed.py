@@ -1,7 +1,7 @@
 """The values of a delimited file. They stay in memory or, if they are many, go to the private folder."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +10,13 @@ import pyarrow as pa
 from crosscheck.datasets.blocks import Block, Untidy, blocks, table_of
 from crosscheck.datasets.conversions import Vector, is_valid
 from crosscheck.datasets.delimited import Delimited
+from crosscheck.datasets.operands import Writing
 from crosscheck.datasets.values import Values
 from crosscheck.datasets.vectors import RUN, lengths
 from crosscheck.datasets.workshop import Workshop
 
 MOST_IN_MEMORY = 1 << 29  # bytes of a file
-# What some chunks of text stand for, and the numbers of the columns for which that holds.
-Readers = Sequence[tuple[Callable[[Sequence[pa.Array]], Values], Sequence[int]]]
+Readers = Mapping[Writing, Sequence[int]]  # the numbers of the columns that are written in each way
 
 
 class Parsed:
@@ -26,6 +26,8 @@ class Parsed:
         for empty_rows, columns in (part for part in parts if len(part[0])):
             for number, values in columns.items():
                 if stem:
+                    if values.remainders is not None:  # a slice would be written with all that it is cut from
+                        values.remainders = pa.concat_arrays([values.remainders])
                     with stem.with_suffix(f".{number}").open("ab" if empty else "wb") as stream:
                         pickle.dump(values, stream, pickle.HIGHEST_PROTOCOL)
                 else:
@@ -58,11 +60,11 @@ def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
 def _values(table: pa.Table, readers: Readers) -> Iterator[tuple[int, Values]]:
     """A wide file has few rows in a block, so columns that are read alike are read end to end."""
     rows = table.num_rows
-    at_once = max(1, RUN // max(rows, 1))
-    for read, numbers in readers if rows else ():
+    for writing, numbers in readers.items() if rows else ():
+        at_once = 1 if writing.kind == "text" else max(1, RUN // rows)
         for start in range(0, len(numbers), at_once):
             some = numbers[start : start + at_once]
-            values = read([chunk for number in some for chunk in table.column(number).chunks])
+            values = writing.read([chunk for number in some for chunk in table.column(number).chunks])
             yield from ((number, values[n * rows : (n + 1) * rows]) for n, number in enumerate(some))
 
 

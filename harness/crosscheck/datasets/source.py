@@ -46,6 +46,7 @@ class Source:
     table: Any = None  # an Arrow table, a Parquet file, or a delimited file's Parsed once it is read
     delimited: Delimited | None = None
     drops_empty: bool = False  # rows
+    days: Mapping[int, pa.Array] = field(default_factory=dict)  # of columns that may have the month first
 
     @property
     def rows(self) -> int:

@@ -35,7 +35,8 @@ def _from_pandas(frame: Any, name: str) -> pa.Table:
             raise CrosscheckError(
                 f"{name}: the column {column} mixes types; give it one with astype"
             ) from None
-        if isinstance(array.type, pa.BaseExtensionType):  # periods and intervals
-            array = pa.array(series.astype(str).where(series.notna()), from_pandas=True)
+        labels = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if isinstance(labels, pa.BaseExtensionType):  # periods and intervals
+            array = pa.array(series.astype(object).map(str).where(series.notna()), from_pandas=True)
         arrays.append(array)
     return pa.table(arrays, list(map(str, frame.columns)))
