@@ -25,6 +25,7 @@ class Untidy(Exception):
 class Block(NamedTuple):
     data: bytes
     end: int  # of its last whole row
+    quotes: Vector  # where its quotation marks stand
 
 
 def count_blocks(file: Delimited) -> int:
@@ -35,36 +36,28 @@ def blocks(file: Delimited) -> Iterator[Block]:
     with file.path.open("rb") as stream:
         stream.seek(file.layout.start(file.path))
         while data := stream.read(_BLOCK):
-            end = _last_row_end(data) if len(data) == _BLOCK else len(data)
+            quotes = np.flatnonzero(np.frombuffer(data if _QUOTE in data else b"", "u1") == ord(_QUOTE))
+            end = _last_row_end(data, quotes) if len(data) == _BLOCK else len(data)
             stream.seek(end - len(data), os.SEEK_CUR)
-            yield Block(data, end)
+            yield Block(data, end, quotes[: quotes.searchsorted(end)])
 
 
-def _last_row_end(data: bytes) -> int:
+def _last_row_end(data: bytes, quotes: Vector) -> int:
     """The last line end after an even number of quotation marks."""
     line_end = b"\n" if b"\n" in data else b"\r"
     end = data.rfind(line_end) + 1
-    quotes = _count_quotes(data, end) if _QUOTE in data else 0
-    while quotes % 2 and end > len(data) - 2 * LONGEST_LINE:
-        start = data.rfind(line_end, 0, end - 1) + 1
-        quotes, end = quotes - data.count(_QUOTE, start, end), start
+    while (before := quotes.searchsorted(end)) % 2:
+        end = data.rfind(line_end, 0, quotes[before - 1]) + 1
     if not end:
         raise Untidy
     return end
 
 
-def _count_quotes(data: bytes, end: int) -> int:
-    """Several times as fast as bytes.count, and other threads go on meanwhile."""
-    pieces = np.array_split(np.frombuffer(data, "u1", end), 16)
-    return sum(int(np.count_nonzero(piece == ord(_QUOTE))) for piece in pieces)
-
-
 def table_of(file: Delimited, block: Block) -> pa.Table:
     """All text. Empty text stays, and only a bare NA can be null."""
     names = [str(n) for n in range(len(file.names))]
-    data, end = block
-    has_quotes = _QUOTE in data
-    if has_quotes and not _are_paired(np.frombuffer(data, "u1", end), file.layout.separator):
+    data, end, quotes = block
+    if not _are_paired(np.frombuffer(data, "u1", end), quotes, file.layout.separator):
         raise Untidy
     if data.startswith(BOM_UTF8):  # Arrow drops one, and this one belongs to a cell
         data, end = BOM_UTF8 + data, end + len(BOM_UTF8)
@@ -78,7 +71,7 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=file.layout.separator,
-                newlines_in_values=has_quotes,
+                newlines_in_values=len(quotes) > 0,
                 ignore_empty_lines=len(names) > 1,
             ),
             pyarrow.csv.ConvertOptions(
@@ -93,13 +86,12 @@ def table_of(file: Delimited, block: Block) -> pa.Table:
         raise Untidy from None
 
 
-def _are_paired(data: Vector, separator: str) -> bool:
+def _are_paired(data: Vector, quotes: Vector, separator: str) -> bool:
     """Whether quotation marks stand only round whole cells, and doubled inside them.
 
     Arrow would read `"Severe" headache` without its marks, and close one that is left open.
     """
     beside = np.zeros(256, bool)
     beside[list(f'{separator}"\r\n'.encode())] = True
-    marks = np.flatnonzero(data == ord(_QUOTE))
-    before, after = data.take(marks[::2] - 1, mode="clip"), data.take(marks[1::2] + 1, mode="clip")
-    return len(marks) % 2 == 0 and bool(beside.take(before).all() and beside.take(after).all())
+    before, after = data.take(quotes[::2] - 1, mode="clip"), data.take(quotes[1::2] + 1, mode="clip")
+    return len(quotes) % 2 == 0 and bool(beside.take(before).all() and beside.take(after).all())

@@ -162,7 +162,7 @@ def _writing(ours: Operand, theirs: Operand, guess: Kind | None, fine_from: floa
     if kind == "time":
         return Writing("number" if guess == "number" else "time", mark)
     printed = theirs.is_double or column.kind == theirs.column.kind != "number"
-    return Writing("number", mark, digits=Digits(fine_from, printed, theirs.is_double))
+    return Writing("number", mark, digits=Digits(fine_from, printed, ours.is_double or theirs.is_double))
 
 
 def _spelling(ours: Operand, theirs: Operand) -> str:

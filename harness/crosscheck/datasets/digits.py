@@ -19,12 +19,12 @@ POWERS = np.array([float(10**n) for n in range(23)])  # all that a double holds 
 class Digits(NamedTuple):
     fine_from: float  # from here up, a number that its double cuts short keeps its digits
     printed: bool  # whether 0.10000000000000001 is just 0.1 at length
-    meets_double: bool  # whether 1e23 is the nearest double, and not a one with 23 zeros
+    as_double: bool  # whether 1e23 is the nearest double, and not a one with 23 zeros
 
 
 def with_digits(values: Values, cells: pa.Array, mark: str, digits: Digits) -> Values:
     """Long integers always keep theirs."""
-    fine_from, printed, meets_double = digits
+    fine_from, printed, as_double = digits
     size = abs(values.data)
     if not (large := (size >= fine_from) & (size < np.inf)).any():
         return values
@@ -46,7 +46,7 @@ def with_digits(values: Values, cells: pa.Array, mark: str, digits: Digits) -> V
     chosen = np.flatnonzero(kept | in_full)
     as_written = pc.replace_substring_regex(take(texts, chosen), r"^\+|\.0*$|(\.\d*[1-9])0+$", r"\1")
     short = long & ~kept & ~in_full
-    at_length = [f"{x if meets_double else Decimal(repr(x)):.0f}" for x in numbers[short].tolist()]
+    at_length = [f"{x if as_double else Decimal(repr(x)):.0f}" for x in numbers[short].tolist()]
     return values.keeping(as_written, places[chosen]).keeping(strings(at_length), places[short])
 
 
