@@ -23,7 +23,6 @@ ROWS_AT_ONCE = 1_000_000
 
 def table(rows, shape: str, side: str):
     """Each cell follows from its row's number, so that any order of rows gives the same table."""
-    import numpy as np
     import polars as pl
 
     total, *counts = SHAPES[shape]
@@ -58,7 +57,7 @@ def table(rows, shape: str, side: str):
     makers = [kind for kind, count in zip(kinds, counts, strict=True) for _ in range(count)]
     columns = [make(n) for n, make in enumerate(makers)]
     columns[counts[0]] += (number % (total // PLANTED) == 7).cast(pl.Int64) * (side == "b")
-    return pl.DataFrame({"row": np.asarray(rows)}).select(
+    return pl.DataFrame({"row": rows}).select(
         id="S-" + (number // 10).cast(pl.String).str.zfill(8),
         visit=number % 10,
         **{f"c{n}": column for n, column in enumerate(columns)},

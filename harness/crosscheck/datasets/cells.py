@@ -16,12 +16,12 @@ from crosscheck.datasets.conversions import Vector, is_valid, to_numpy
 from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.slack import Slack
-from crosscheck.datasets.source import SAS, SPSS
 from crosscheck.datasets.values import MOMENT, Values
 from crosscheck.datasets.vectors import RUN, TEXT, fullmatch, lengths
 from crosscheck.datasets.written import as_numbers
 from crosscheck.judge.values import compare
 from crosscheck.record.datasets import Convention
+from crosscheck.study.datasets import STATISTICAL
 from crosscheck.study.manifest import Tolerance
 
 # Why two cells agree: they are the same, within the tolerance, within what storing does, or by a convention.
@@ -132,7 +132,7 @@ def _holds_special(operand: Operand, column: Values) -> bool:
     has_some = operand.column.special is not None or (
         operand.source.delimited and column.remainders is not None
     )
-    return bool(has_some) or operand.source.suffix in (*SAS, *SPSS, ".dta")
+    return bool(has_some) or operand.source.suffix in STATISTICAL
 
 
 def _special_rules(pair: Pair, run: _Run, holds_special: Sequence[bool]) -> _Rules:

@@ -50,17 +50,12 @@ class Delimited:
             if (cells := set(column)) & _MISSING_MARKS and _are_figures(cells - _MISSING_MARKS)
             for cell in cells & _MISSING_MARKS
         }
-        self._is_sound = False
         self.na_is_missing = "NA" in shown or not shown
 
-    def check(self) -> None:
-        """Raise for the first faulty row. This is slow, so it waits for a sign of one, and is done once."""
-        if not self._is_sound and (fault := self.layout.first_fault(self.path, len(self.names))):
-            raise CrosscheckError(f"{self.name}, line {fault[0]}: {fault[1]}")
-        self._is_sound = True
-
     def tidy_up(self) -> None:
-        """Read a copy from now on."""
+        """Raise for the first faulty row, or else read a copy from now on. Both are slow."""
+        if fault := self.layout.first_fault(self.path, len(self.names)):
+            raise CrosscheckError(f"{self.name}, line {fault[0]}: {fault[1]}")
         if self.path == self.spare:
             raise CrosscheckError(f"{self.name} cannot be read as a table")
         self.notes += self.layout.tidy(self.path, self.spare)

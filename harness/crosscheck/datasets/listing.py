@@ -72,9 +72,8 @@ class Listing:
                     shutil.copyfileobj(lines, stream)
                 part.unlink()
             stream.flush()
-            with mmap.mmap(
-                stream.fileno(), 0, access=mmap.ACCESS_READ
-            ) as content:  # it may not fit in memory
+            # It may not fit in memory.
+            with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
                 write_table(out, cast(bytes, content), _KIND)
 
     @cached_property

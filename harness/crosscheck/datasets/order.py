@@ -29,7 +29,7 @@ def try_another_order(workshop: Workshop, columns: Sequence[Cells], found: Diffe
         workshop.steps += len(columns)
         again = list(workshop.each(lambda column: compare_cells(column.pair, rows), columns))
         found.reordered = not any(column.differing for column in again)
-        found.proposed_key = [pair.name for pair in pairs] if key.is_unique() else []
+        found.proposed_key = [] if any(rows.repeats) else [pair.name for pair in pairs]
 
 
 def _holds_the_same(pair: Pair) -> bool:

@@ -22,18 +22,13 @@ Readers = Mapping[Writing, Sequence[int]]  # the numbers of the columns that are
 class Parsed:
     def __init__(self, parts: Iterable[tuple[Vector, dict[int, Values]]], stem: Path | None) -> None:
         self._stem, self._runs = stem, dict[int, list[Values]]()
-        empty: list[Vector] = []
+        self._parts, empty = 0, [np.zeros(0, bool)]
         for empty_rows, columns in (part for part in parts if len(part[0])):
             for number, values in columns.items():
-                if stem:
-                    if values.remainders is not None:  # a slice would be written with all that it is cut from
-                        values.remainders = pa.concat_arrays([values.remainders])
-                    with stem.with_suffix(f".{number}").open("ab" if empty else "wb") as stream:
-                        pickle.dump(values, stream, pickle.HIGHEST_PROTOCOL)
-                else:
-                    self._runs.setdefault(number, []).append(values)
+                self._keep(number, values)
+            self._parts += 1
             empty.append(empty_rows)
-        self.empty, self._parts = np.concatenate([np.zeros(0, bool), *empty]), len(empty)
+        self.empty = np.concatenate(empty)
         self.num_rows = len(self.empty)
 
     def runs(self, number: int) -> list[Values]:
@@ -41,6 +36,15 @@ class Parsed:
             return self._runs.get(number, [])
         with self._stem.with_suffix(f".{number}").open("rb") as stream:
             return [pickle.load(stream) for _ in range(self._parts)]
+
+    def _keep(self, number: int, values: Values) -> None:
+        if not self._stem:
+            self._runs.setdefault(number, []).append(values)
+            return
+        if values.remainders is not None:  # a slice would be written with all that it is cut from
+            values.remainders = pa.concat_arrays([values.remainders])
+        with self._stem.with_suffix(f".{number}").open("ab" if self._parts else "wb") as stream:
+            pickle.dump(values, stream, pickle.HIGHEST_PROTOCOL)
 
 
 def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
@@ -52,7 +56,6 @@ def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
         parts = workshop.each(read, blocks(file))
         return Parsed(parts, file.spare if file.path.stat().st_size > MOST_IN_MEMORY else None)
     except Untidy:
-        file.check()
         file.tidy_up()
         return parse(workshop, file, readers)
 

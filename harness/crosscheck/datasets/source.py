@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from crosscheck.datasets.delimited import Delimited, open_delimited, open_workbook
 from crosscheck.datasets.formats import Described, load, reading
-from crosscheck.study.datasets import PARQUET, WORKBOOKS, is_dataset
+from crosscheck.study.datasets import PARQUET, STATISTICAL, WORKBOOKS, is_dataset
 
 # written: text in a CSV file or a workbook, which may stand for any of the others
 Kind = Literal["number", "logical", "date", "time", "text", "written"]
@@ -54,7 +54,7 @@ class Source:
 
     @property
     def blank_is_missing(self) -> bool:
-        return self.delimited is not None or self.suffix in (*SAS, *SPSS, ".dta")
+        return self.delimited is not None or self.suffix in STATISTICAL
 
     @property
     def pads(self) -> bool:

@@ -99,9 +99,8 @@ def stored(cells: pa.Array) -> Values:
     counts, valid = to_numpy(cells, np.int64), is_valid(cells)
     unit = DAY * 1000 if type == pa.date32() else _NANOSECONDS[getattr(type, "unit", "ms")]
     if pa.types.is_time(type) or pa.types.is_duration(type):
-        coarser = np.where(
-            (unit == 1) & (counts % 1000 == 0), 1000, 1
-        )  # so that the unit makes no difference
+        # Whole microseconds are counted as such, so that the unit makes no difference.
+        coarser = np.where((unit == 1) & (counts % 1000 == 0), 1000, 1)
         held = valid & (abs(counts // coarser) < LONG // 4)
         data = np.where(held, (counts // coarser) / (10**9 // unit // coarser), np.nan)
     else:

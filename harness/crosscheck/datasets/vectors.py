@@ -53,9 +53,8 @@ def take(array: pa.Array, places: Places) -> pa.Array:
 
 
 def views(cells: pa.Array) -> pa.Array:
-    if (
-        cells.type == TEXT and cells.get_total_buffer_size() >= 2**31 and len(cells) > 1
-    ):  # past a view's reach
+    """A view cannot reach past 2 GB, so a longer column is cut up first."""
+    if cells.type == TEXT and cells.get_total_buffer_size() >= 2**31 and len(cells) > 1:
         half = len(cells) // 2
         return joined([views(pa.concat_arrays([part])) for part in (cells[:half], cells[half:])])
     return cells.cast(VIEWS)

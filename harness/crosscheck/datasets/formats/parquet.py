@@ -25,10 +25,12 @@ class Parquet:
         self.num_rows: int = self._metadata.num_rows
         self._readers: dict[tuple[int, str], Any] = {}  # for each thread, and unit of time
         group = self._metadata.row_group(0) if self._metadata.num_row_groups else None
+        chunks = list(map(group.column, range(group.num_columns))) if group else []
+        self._has_int96 = any(chunk.physical_type == "INT96" for chunk in chunks)
         # Text that takes so little room is stored as codes, and is read quickest as such.
         self._coded = [
             chunk.path_in_schema
-            for chunk in (map(group.column, range(group.num_columns)) if group else ())
+            for chunk in chunks
             if chunk.physical_type == "BYTE_ARRAY" and chunk.total_uncompressed_size < 3 * chunk.num_values
         ]
 
@@ -43,7 +45,7 @@ class Parquet:
 
     def column(self, number: int) -> pa.ChunkedArray:
         column = self._column(number, "ns")
-        if column.type == pa.timestamp("ns"):
+        if self._has_int96 and column.type == pa.timestamp("ns"):
             # Spark's and Hive's INT96 times reach past 2262, where nanoseconds wrap round.
             coarse = self._column(number, "us")
             ours, theirs = (to_numpy(one.combine_chunks(), np.int64) for one in (column, coarse))
