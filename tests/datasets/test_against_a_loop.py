@@ -117,7 +117,7 @@ def written(folder, table):
 
 @pytest.fixture(autouse=True)
 def in_short_runs(monkeypatch):
-    monkeypatch.setattr("crosscheck.datasets.rows.RUN", 7)
+    monkeypatch.setattr("crosscheck.datasets.values.RUN", 7)
 
 
 @quick

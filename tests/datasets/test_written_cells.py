@@ -19,7 +19,7 @@ from crosscheck.datasets.delimited import open_delimited
 from crosscheck.datasets.digits import Digits
 from crosscheck.datasets.operands import Writing
 from crosscheck.datasets.values import Values
-from crosscheck.datasets.vectors import take, views
+from crosscheck.datasets.vectors import take
 from crosscheck.datasets.workshop import Workshop
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -111,7 +111,7 @@ def test_what_is_no_date_keeps_its_text(cell):
 def test_rows_are_picked_from_a_slice_with_missing_cells(cells, data):
     start = data.draw(st.integers(0, len(cells) - 1))
     places = data.draw(st.lists(st.integers(0, len(cells) - start - 1)))
-    picked = take(views(pa.array(cells, pa.string()))[start:], np.array(places, np.int32))
+    picked = take(pa.array(cells, pa.string())[start:], np.array(places, np.int32))
     assert picked.to_pylist() == [cells[start + place] for place in places]
     sizes = [(cell and len(cell)) or None for cell in cells]
     assert to_numpy(pa.array(sizes, pa.uint8())[start:], np.int64, -1).tolist() == [
@@ -124,7 +124,7 @@ def test_rows_are_picked_from_a_slice_with_missing_cells(cells, data):
 def columns_in(path):
     file = open_delimited(path, None, path.with_name("copy.csv"))
     table = parsed.parse(Workshop(path.parent, None), file, {Writing(): [0, 1, 2]})
-    return [Values.of_runs(table.runs(n)).texts().to_pylist() for n in range(3)]
+    return [Values.of_runs([*table.runs(n)]).texts().to_pylist() for n in range(3)]
 
 
 @quick

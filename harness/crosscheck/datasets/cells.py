@@ -16,12 +16,11 @@ from crosscheck.datasets.conversions import Vector, is_valid, to_numpy
 from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.slack import Slack
-from crosscheck.datasets.values import MOMENT, Values
+from crosscheck.datasets.values import MOMENT, Values, in_even_runs
 from crosscheck.datasets.vectors import RUN, TEXT, fullmatch, lengths
 from crosscheck.datasets.written import as_numbers
 from crosscheck.judge.values import compare
 from crosscheck.record.datasets import Convention
-from crosscheck.study.datasets import STATISTICAL
 from crosscheck.study.manifest import Tolerance
 
 # Why two cells agree: they are the same, within the tolerance, within what storing does, or by a convention.
@@ -44,22 +43,21 @@ class Cells:
 
 def compare_cells(pair: Pair, rows: Rows, listener: Listener | None = None) -> Cells:
     cells, found = Cells(pair), set[Reason]()
-    columns = pair.values()
-    slack = Slack(pair, columns)
-    holds_special = list(map(_holds_special, pair.operands, columns))
-    for ours, theirs in rows.runs():
-        run = _Run(columns[0][ours], columns[1][theirs], found)
+    slack, second = Slack(pair), pair.operands[1].values()
+    for start, first in in_even_runs(pair.operands[0].runs()):
+        ours, theirs = rows.among(start, len(first))
+        run = _Run(pair.alike(first[ours], second[theirs]), found)
         if run.settle("same", _are_same(run.a, run.b)):
             continue
         if pair.kind in ("number", "date", "time"):
             cells.largest = max(cells.largest, _largest(run.a.data, run.b.data))
-        rules = _text_rules(pair, run) if pair.kind == "text" else _special_rules(pair, run, holds_special)
+        rules = _text_rules(pair, run) if pair.kind == "text" else _special_rules(pair, run)
         if pair.kind == "number":
             rules = chain(rules, _number_rules(cells, run, slack))
         if not any(run.settle(reason, applies) for reason, applies in rules):
             cells.differing += len(run.open)
             if listener:
-                listener(ours.start + run.open if isinstance(ours, slice) else ours[run.open], run.a, run.b)
+                listener(start + _PLACES[ours][run.open], run.a, run.b)
     cells.tolerated = bool(found & {"within", "stored"})
     cells.conventions = [convention for convention in get_args(Convention) if convention in found]
     cells.conventions += slack.conventions if "stored" in found else []
@@ -69,14 +67,14 @@ def compare_cells(pair: Pair, rows: Rows, listener: Listener | None = None) -> C
 class _Run:
     """Some paired cells, of which `a` and `b` are still open. One that no rule settles differs."""
 
-    def __init__(self, a: Values, b: Values, found: set[Reason]) -> None:
-        self.a, self.b, self._found = a, b, found
-        self.open = _PLACES[: len(a)]
+    def __init__(self, both: Sequence[Values], found: set[Reason]) -> None:
+        (self.a, self.b), self._found = both, found
+        self.open = _PLACES[: len(self.a)]
 
     def settle(self, reason: Reason, applies: Vector) -> bool:
         """True once none is open."""
         if not applies.any():
-            return False
+            return not len(applies)
         self._found.add(reason)
         if applies.all():
             return True
@@ -127,15 +125,7 @@ def _text_rules(pair: Pair, run: _Run) -> _Rules:
             yield reason, (run.a, run.b)[side].no_value & blank
 
 
-def _holds_special(operand: Operand, column: Values) -> bool:
-    """Whether this side could have kept a special missing value."""
-    has_some = operand.column.special is not None or (
-        operand.source.delimited and column.remainders is not None
-    )
-    return bool(has_some) or operand.source.suffix in STATISTICAL
-
-
-def _special_rules(pair: Pair, run: _Run, holds_special: Sequence[bool]) -> _Rules:
+def _special_rules(pair: Pair, run: _Run) -> _Rules:
     for side in 0, 1:
         ours, theirs = (run.a, run.b)[side], (run.a, run.b)[1 - side]
         if ours.remainders is None:
@@ -143,7 +133,7 @@ def _special_rules(pair: Pair, run: _Run, holds_special: Sequence[bool]) -> _Rul
         excused = np.zeros(len(ours), bool)
         if pair.operands[1 - side].source.delimited:  # SAS exports .A as A
             excused |= to_numpy(pc.equal(pc.utf8_slice_codeunits(ours.rest, 1), theirs.rest))
-        if not holds_special[1 - side]:
+        if not pair.operands[1 - side].holds_special:
             excused |= ~is_valid(theirs.rest) & theirs.no_value
             if pair.kind == "number":  # SPSS exports the code that it calls missing
                 excused |= theirs.data == as_numbers(pc.utf8_slice_codeunits(ours.rest, len("missing ")), "")

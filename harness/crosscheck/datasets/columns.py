@@ -14,7 +14,7 @@ from crosscheck.datasets.operands import Operand, Writing
 from crosscheck.datasets.parsed import parse
 from crosscheck.datasets.source import SAS, SPSS, Column, Kind, Source
 from crosscheck.datasets.values import DAY, LONG, SECOND, Values
-from crosscheck.datasets.vectors import distinct, lengths
+from crosscheck.datasets.vectors import distinct, lengths, of_one_type
 from crosscheck.datasets.workshop import Workshop
 from crosscheck.record.datasets import Convention
 from crosscheck.study.manifest import Tolerance
@@ -39,8 +39,10 @@ class Pair:
     types: tuple[str, str] | None = None  # where they differ
     conventions: list[Convention] = field(default_factory=list)
 
-    def values(self) -> list[Values]:
-        both = [operand.values() for operand in self.operands]
+    def alike(self, *both: Values) -> Sequence[Values]:
+        """Some values of each side, stored so that the same cells are equal."""
+        if self.kind == "text":
+            return list(map(Values, of_one_type(both[0].data, both[1].data)))
         if self.kind != "number" or all(values.remainders is None for values in both):
             return both
         return [

@@ -127,7 +127,7 @@ def _load(
     for source, side in zip(sources, found.sides, strict=True):
         if source.delimited and source.delimited.notes:
             _note(found, ["title_rows"], side.file)
-        if source.delimited and drops_empty and source.table.empty.any():
+        if source.delimited and drops_empty and source.table.empty_rows:
             source.drops_empty = True
             _note(found, ["empty_rows"], side.file)
 

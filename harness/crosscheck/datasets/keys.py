@@ -40,7 +40,7 @@ class Key:
 def key_of(pair: Pair) -> Key:
     if pair.kind == "text":
         return _of_texts(pair)
-    both = pair.values()
+    both = pair.alike(*(operand.values() for operand in pair.operands))
     data = np.concatenate([values.data for values in both])
     missing, codes = np.isnan(data), _dense(_as_integers(data))
     if any(values.remainders is not None for values in both):

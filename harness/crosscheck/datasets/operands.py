@@ -1,19 +1,20 @@
 """One side of a pair of columns, brought to the pair's kind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets import dates, written
-from crosscheck.datasets.conversions import is_valid, strings, to_numpy
+from crosscheck.datasets.conversions import strings, to_numpy
 from crosscheck.datasets.digits import Digits, with_digits
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
-from crosscheck.datasets.vectors import VIEWS, distinct, joined, string, take, views
-from crosscheck.study.datasets import WORKBOOKS
+from crosscheck.datasets.vectors import distinct, joined, string, take
+from crosscheck.study.datasets import STATISTICAL, WORKBOOKS
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Writing:
 
     def read(self, chunks: Sequence[pa.Array], missing_words: bool = True) -> Values:
         if self.kind == "text":
-            return Values(joined(list(map(views, chunks))))
+            return Values(joined(chunks))
         cells = joined(chunks)
         if self.kind == "number":
             data = written.as_numbers(cells, self.mark)
@@ -53,18 +54,30 @@ class Operand:
     def is_double(self) -> bool:
         return pa.types.is_floating(self.column.type) or self.source.suffix in WORKBOOKS
 
+    @cached_property
+    def holds_special(self) -> bool:
+        """Whether this side could have kept a special missing value."""
+        if self.source.delimited:
+            return any(run.remainders is not None for run in self.runs())
+        return self.column.special is not None or self.source.suffix in STATISTICAL
+
     def values(self) -> Values:
+        return Values.of_runs([*filter(len, self.runs())] or [self._read(pa.nulls(0, self.column.type))])
+
+    def runs(self) -> Iterator[Values]:
+        """The column from top to bottom, in the pieces in which it is stored."""
         source, column = self.source, self.column
         if source.delimited:
-            values = Values.of_runs(source.table.runs(column.number) or [self.writing.read([strings([])])])
-            return values[np.flatnonzero(~source.table.empty)] if source.drops_empty else values
-        chunks = [*filter(len, source.table.column(column.number).chunks)] or [pa.nulls(0, column.type)]
-        if column.special is None:
-            return Values.of_runs([self._read(chunk) for chunk in chunks])
-        if self.kind == "text":
-            return Values(views(self._labelled(pc.coalesce(stored(joined(chunks)).texts(), column.special))))
-        values = self._read(joined(chunks))
-        return Values(values.data, pc.coalesce(column.special, values.rest))
+            yield from source.table.runs(column.number, source.drops_empty)
+        elif column.special is None:
+            yield from map(self._read, filter(len, source.chunks(column.number)))
+        elif source.rows:
+            cells = joined(list(source.chunks(column.number)))
+            if self.kind == "text":
+                yield Values(self._labelled(pc.coalesce(stored(cells).texts(), column.special)))
+            else:
+                values = self._read(cells)
+                yield Values(values.data, pc.coalesce(column.special, values.rest))
 
     def texts(self, values: Values) -> pa.Array:
         """A bare NA in a CSV file may be missing, or the text NA."""
@@ -74,19 +87,13 @@ class Operand:
 
     def _read(self, cells: pa.Array) -> Values:
         if pa.types.is_dictionary(cells.type):
-            labels, which = cells.dictionary, to_numpy(cells.indices, np.intp)
-            if len(labels) > len(cells):  # many chunks may share them
-                labels, which = take(labels, which), np.arange(len(cells))
-            if cells.null_count:
-                which = np.where(is_valid(cells), which, len(labels))
-                labels = joined([labels, pa.nulls(1, labels.type)])
-            return self._read(labels)[which]
+            return self._read_codes(cells)
         own = self.column.kind
-        is_spelt = own == "text" or pa.types.is_decimal(cells.type)  # then it is rounded only once
-        if self.kind == "text" and cells.type == VIEWS:
-            return Values(cells)
+        is_spelt = own in ("text", "written") or pa.types.is_decimal(
+            cells.type
+        )  # then it is rounded only once
         if self.kind == "text":
-            return Values(views(spelt(cells) if is_spelt else self._labelled(stored(cells).texts())))
+            return Values(spelt(cells) if is_spelt else self._labelled(stored(cells).texts()))
         if is_spelt:
             return self.writing.read([spelt(cells)], missing_words=False)
         values = stored(cells)
@@ -97,6 +104,15 @@ class Operand:
         data = counted(values.data, *count) if count else np.full(len(cells), "NaT", MOMENT)
         no_date = np.flatnonzero(np.isnat(data))
         return Values(data).keeping(values[no_date].texts(), no_date)
+
+    def _read_codes(self, cells: pa.Array) -> Values:
+        labels, codes = cells.dictionary, cells.indices
+        if len(labels) > len(cells):  # many chunks may share them
+            return self._read(labels.take(codes))
+        values = self._read(joined([labels, pa.nulls(1, labels.type)]))
+        if values.is_text and values.data.null_count == 1:
+            return Values(pa.DictionaryArray.from_arrays(codes.cast(pa.int32()), values.texts()[:-1]))
+        return values[to_numpy(codes, np.intp, len(labels))]
 
     def _labelled(self, texts: pa.Array) -> pa.Array:
         labels = {f"{code:.15g}": label for code, label in self.column.value_labels.items()}

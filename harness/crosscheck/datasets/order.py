@@ -34,7 +34,7 @@ def try_another_order(workshop: Workshop, columns: Sequence[Cells], found: Diffe
 
 def _holds_the_same(pair: Pair) -> bool:
     if pair.kind != "text":  # sorting is far quicker than hashing, and settles most columns
-        ours, theirs = (np.sort(values.data) for values in pair.values())
+        ours, theirs = (np.sort(operand.values().data) for operand in pair.operands)
         if not np.array_equal(ours, theirs, equal_nan=True):
             return False
     ours, theirs = key_of(pair).sides()

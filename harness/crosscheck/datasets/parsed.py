@@ -22,20 +22,24 @@ Readers = Mapping[Writing, Sequence[int]]  # the numbers of the columns that are
 class Parsed:
     def __init__(self, parts: Iterable[tuple[Vector, dict[int, Values]]], stem: Path | None) -> None:
         self._stem, self._runs = stem, dict[int, list[Values]]()
-        self._parts, empty = 0, [np.zeros(0, bool)]
+        self._empty: list[Vector] = []  # which rows of each part
         for empty_rows, columns in (part for part in parts if len(part[0])):
             for number, values in columns.items():
                 self._keep(number, values)
-            self._parts += 1
-            empty.append(empty_rows)
-        self.empty = np.concatenate(empty)
-        self.num_rows = len(self.empty)
+            self._empty.append(empty_rows)
+        self.num_rows = sum(map(len, self._empty))
+        self.empty_rows = sum(map(np.count_nonzero, self._empty))
 
-    def runs(self, number: int) -> list[Values]:
-        if not self._stem or not self._parts:
-            return self._runs.get(number, [])
+    def runs(self, number: int, drops_empty: bool = False) -> Iterator[Values]:
+        for empty, run in zip(self._empty, self._kept(number), strict=False):
+            yield run[np.flatnonzero(~empty)] if drops_empty and empty.any() else run
+
+    def _kept(self, number: int) -> Iterator[Values]:
+        if not self._stem:
+            yield from self._runs[number]
+            return
         with self._stem.with_suffix(f".{number}").open("rb") as stream:
-            return [pickle.load(stream) for _ in range(self._parts)]
+            yield from (pickle.load(stream) for _ in self._empty)
 
     def _keep(self, number: int, values: Values) -> None:
         if not self._stem:
@@ -43,7 +47,7 @@ class Parsed:
             return
         if values.remainders is not None:  # a slice would be written with all that it is cut from
             values.remainders = pa.concat_arrays([values.remainders])
-        with self._stem.with_suffix(f".{number}").open("ab" if self._parts else "wb") as stream:
+        with self._stem.with_suffix(f".{number}").open("ab" if self._empty else "wb") as stream:
             pickle.dump(values, stream, pickle.HIGHEST_PROTOCOL)
 
 
@@ -64,7 +68,7 @@ def _values(table: pa.Table, readers: Readers) -> Iterator[tuple[int, Values]]:
     """A wide file has few rows in a block, so columns that are read alike are read end to end."""
     rows = table.num_rows
     for writing, numbers in readers.items() if rows else ():
-        at_once = 1 if writing.kind == "text" else max(1, RUN // rows)
+        at_once = 1 if writing.kind == "text" else max(1, 4 * RUN // rows)
         for start in range(0, len(numbers), at_once):
             some = numbers[start : start + at_once]
             values = writing.read([chunk for number in some for chunk in table.column(number).chunks])

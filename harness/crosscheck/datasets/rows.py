@@ -1,12 +1,12 @@
 """Pair the rows of two sources, by a key or else by their order. A repeated key pairs in order too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from crosscheck.datasets.conversions import Vector
 from crosscheck.datasets.keys import Key
-from crosscheck.datasets.vectors import RUN, Places
+from crosscheck.datasets.vectors import Places
 
 _NONE: Vector = np.empty(0, np.intp)
 
@@ -19,7 +19,7 @@ class Rows:
         self.only = [np.arange(self.paired, count) for count in counts]
         self.repeated = self.missing = [_NONE, _NONE]  # a repeated key is listed once
         self.repeats = [0, 0]
-        self._places: list[Vector | None] = [None, None]  # None where they count up from 0
+        self._partners: Vector | None = None  # of the first side's rows, or -1; None if both are in one order
         if key:
             self._pair(key)
 
@@ -35,16 +35,19 @@ class Rows:
             return
         place = np.full(max(ours.max(initial=0), theirs.max(initial=0)) + 1, -1, np.int32)
         place[theirs] = np.arange(len(theirs), dtype=np.int32)
-        partners = place.take(ours)
+        self._partners = partners = place.take(ours)
         found = partners >= 0
         self.paired = int(np.count_nonzero(found))
-        self._places = [None, partners] if found.all() else [np.flatnonzero(found), partners[found]]
-        alone = np.ones(len(theirs), bool)
-        alone[self._places[1]] = False
-        self.only = [np.flatnonzero(~found), np.flatnonzero(alone)]
+        alone = np.ones(len(theirs) + 1, bool)
+        alone[partners] = False
+        self.only = [np.flatnonzero(~found), np.flatnonzero(alone[:-1])]
 
-    def runs(self) -> Iterator[list[Places]]:
-        """Some of the paired rows at a time, in the first side's order: their places on each side."""
-        for start in range(0, self.paired, RUN):
-            run = slice(start, min(start + RUN, self.paired))
-            yield [run if places is None else places[run] for places in self._places]
+    def among(self, start: int, count: int) -> tuple[Places, Places]:
+        """Which of some rows of the first side have a partner, counted from `start`, and those partners."""
+        if self._partners is None:
+            count = max(0, min(count, self.paired - start))
+            return slice(0, count), slice(start, start + count)
+        partners = self._partners[start : start + count]
+        if not len(self.only[0]):
+            return slice(0, count), partners
+        return np.flatnonzero(partners >= 0), partners[partners >= 0]

@@ -1,6 +1,5 @@
 """How far apart the storing alone may have put one number."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from crosscheck.datasets.columns import ROUNDING, Pair
 from crosscheck.datasets.conversions import Vector, from_numpy
 from crosscheck.datasets.digits import POWERS, SURE_DIGITS, figures
-from crosscheck.datasets.values import Values
 from crosscheck.datasets.vectors import RUN, TEXT, lengths
 from crosscheck.record.datasets import Convention
 from crosscheck.study.datasets import WORKBOOKS
@@ -26,11 +24,11 @@ _MOST_DIGITS = 17
 
 
 class Slack:
-    def __init__(self, pair: Pair, columns: Sequence[Values]) -> None:
+    def __init__(self, pair: Pair) -> None:
         sources = [operand.source for operand in pair.operands]
         self._storage = [_STORAGE[source.suffix] for source in sources if source.suffix in _STORAGE]
         self._columns = {
-            side: columns[side].data
+            side: pair.operands[side]
             for side, source in enumerate(sources)
             if source.delimited and source.suffix not in WORKBOOKS
         }
@@ -53,7 +51,7 @@ class Slack:
 
     @cached_property
     def _printed(self) -> dict[int, tuple[int, int]]:
-        counts = {side: _most_digits(column) for side, column in self._columns.items()}
+        counts = {side: _most_digits(column.values().data) for side, column in self._columns.items()}
         return {
             side: most for side, most in counts.items() if most[0] >= (2 if self._asked else _COLUMN_DIGITS)
         }

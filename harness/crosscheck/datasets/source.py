@@ -1,10 +1,10 @@
 """One file or frame, whose columns are read one at a time, with what is known of them."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import pyarrow as pa
 
@@ -50,7 +50,7 @@ class Source:
 
     @property
     def rows(self) -> int:
-        return int(self.table.num_rows - (self.table.empty.sum() if self.drops_empty else 0))
+        return int(self.table.num_rows - (self.table.empty_rows if self.drops_empty else 0))
 
     @property
     def blank_is_missing(self) -> bool:
@@ -60,6 +60,10 @@ class Source:
     def pads(self) -> bool:
         """Whether the format cannot tell trailing blanks from none."""
         return self.suffix in (*SAS, *SPSS)
+
+    def chunks(self, number: int) -> Iterable[pa.Array]:
+        column = self.table.column(number)
+        return cast(Iterable[pa.Array], column.chunks if isinstance(column, pa.ChunkedArray) else column)
 
     def close(self) -> None:
         """Windows cannot delete a file that is open."""

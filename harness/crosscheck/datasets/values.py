@@ -4,8 +4,9 @@ The remainder is text for what the value cannot hold: a special missing value, a
 past a double's, nanoseconds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid, strings, to_numpy
-from crosscheck.datasets.vectors import TEXT, VIEWS, Places, joined, spread, take
+from crosscheck.datasets.vectors import RUN, TEXT, Places, joined, spread, take
 
 LONG = 2**53  # from here on a double no longer holds each integer
 MOMENT = np.dtype("datetime64[us]")
@@ -24,7 +25,7 @@ _FARTHEST = 2.0**62  # microseconds from 1970
 
 @dataclass
 class Values:
-    data: Any  # Arrow's views of text, or NumPy's doubles or moments
+    data: Any  # Arrow's text, plain or as codes, or NumPy's doubles or moments
     remainders: "pa.Array | None" = None
 
     def __post_init__(self) -> None:
@@ -84,6 +85,19 @@ class Values:
         return self.keeping(strings([f"{number:.0f}" for number in self.data[long].tolist()]), long)
 
 
+def in_even_runs(runs: Iterable[Values]) -> Iterator[tuple[int, Values]]:
+    """The same values with short runs joined and long ones cut, and the row at which each starts."""
+    start, rows, waiting = 0, 0, list[Values]()
+    for run in chain(runs, [None]):
+        if run:
+            waiting.append(run)
+            rows += len(run)
+        if rows > (0 if run is None else RUN // 4):
+            values = Values.of_runs(waiting)
+            yield from ((start + n, values[n : n + RUN]) for n in range(0, rows, RUN))
+            start, rows, waiting = start + rows, 0, []
+
+
 def _picked(data: Vector, places: Places) -> Vector:
     return data[places] if isinstance(places, slice) else data.take(places)  # twice as fast as an index
 
@@ -127,7 +141,7 @@ def spelt(cells: pa.Array) -> pa.Array:
     """Text of any of Arrow's types, decimals, and what is not compared in a way of its own, such as lists."""
     if cells.type in (pa.string(), TEXT):
         return cells
-    if cells.type in (VIEWS, pa.null()) or pa.types.is_decimal(cells.type):
+    if cells.type in (pa.string_view(), pa.null()) or pa.types.is_decimal(cells.type):
         return cells.cast(TEXT)
     return strings([_spelt(cell) for cell in cells.to_pylist()])
 

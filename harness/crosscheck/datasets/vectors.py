@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crosscheck.datasets.conversions import Vector, from_numpy, packed, strings, to_numpy
+from crosscheck.datasets.conversions import Vector, from_numpy, strings, to_numpy
 
 Places = Vector | slice  # of some rows
 TEXT = pa.large_string()  # one column may pass 2 GB
-VIEWS = pa.string_view()  # 16 bytes a cell, so rows are picked as quickly as numbers, and no text is copied
 RUN = 1 << 16  # rows that fit the processor's cache, and outweigh the cost of a call
 
 
@@ -29,7 +28,8 @@ def bytes_of(cells: pa.Array) -> tuple[Vector, Vector]:
 
 
 def lengths(cells: pa.Array) -> Vector:
-    return np.diff(bytes_of(cells)[0])
+    offsets = bytes_of(cells)[0]
+    return offsets[1:] - offsets[:-1]
 
 
 def fullmatch(cells: pa.Array, pattern: str) -> Vector:
@@ -37,27 +37,7 @@ def fullmatch(cells: pa.Array, pattern: str) -> Vector:
 
 
 def take(array: pa.Array, places: Places) -> pa.Array:
-    if isinstance(places, slice):
-        return array[places]
-    if array.type != VIEWS:
-        return array.take(from_numpy(places))
-    if not len(places):
-        return array[:0]
-    bits, views, *texts = array.buffers()  # Arrow itself cannot pick from views
-    places = places + array.offset if array.offset else places
-    valid = (
-        packed(np.frombuffer(bits, "u1").take(places >> 3) >> (places & 7) & 1) if array.null_count else None
-    )
-    picked = np.frombuffer(views, "V16", array.offset + len(array)).take(places)
-    return pa.Array.from_buffers(VIEWS, len(places), [valid, pa.py_buffer(picked.view("u1")), *texts])
-
-
-def views(cells: pa.Array) -> pa.Array:
-    """A view cannot reach past 2 GB, so a longer column is cut up first."""
-    if cells.type == TEXT and cells.get_total_buffer_size() >= 2**31 and len(cells) > 1:
-        half = len(cells) // 2
-        return joined([views(pa.concat_arrays([part])) for part in (cells[:half], cells[half:])])
-    return cells.cast(VIEWS)
+    return array[places] if isinstance(places, slice) else array.take(from_numpy(places))
 
 
 def spread(texts: pa.Array, places: Vector, rows: int) -> pa.Array:
@@ -68,7 +48,20 @@ def spread(texts: pa.Array, places: Vector, rows: int) -> pa.Array:
 
 
 def joined(chunks: Sequence[pa.Array]) -> pa.Array:
-    return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    try:
+        return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    except pa.ArrowInvalid:  # text of several types, or past 2 GB
+        return pa.concat_arrays([chunk.cast(TEXT) for chunk in chunks])
+
+
+def of_one_type(a: pa.Array, b: pa.Array) -> list[pa.Array]:
+    """Two columns of text. If both are codes, a text gets the same code in each."""
+    if a.type != b.type:
+        return [a.cast(TEXT), b.cast(TEXT)]
+    if not pa.types.is_dictionary(a.type):
+        return [a, b]
+    both = joined([a, b])
+    return [both[: len(a)], both[len(a) :]]
 
 
 def distinct(*chunks: pa.Array) -> tuple[pa.Array, Vector]:

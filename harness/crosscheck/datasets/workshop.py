@@ -44,6 +44,8 @@ class Workshop:
 
 @contextmanager
 def open_workshop(progress: Progress | None) -> Iterator[Workshop]:
+    # Once glibc has had a block of this size back, it keeps smaller ones and need not clear their pages anew.
+    np.empty(30 << 20, "u1")
     with tempfile.TemporaryDirectory(prefix="crosscheck-") as folder:
         try:
             with np.errstate(all="ignore"):  # NaN and infinity are ordinary cells

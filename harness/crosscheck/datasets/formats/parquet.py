@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ from pyarrow.parquet import ParquetFile
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.conversions import to_numpy
 from crosscheck.datasets.formats import reading
+from crosscheck.datasets.vectors import RUN
+
+_BUFFER = 1 << 16
 
 
 class Parquet:
@@ -23,6 +27,8 @@ class Parquet:
             file = ParquetFile(self._file)
             self.schema, self._metadata = file.schema_arrow, file.metadata
         self.num_rows: int = self._metadata.num_rows
+        stored = count()
+        self._leaves = [list(islice(stored, _count_leaves(field.type))) for field in self.schema]
         self._readers: dict[tuple[int, str], Any] = {}  # for each thread, and unit of time
         group = self._metadata.row_group(0) if self._metadata.num_row_groups else None
         chunks = list(map(group.column, range(group.num_columns))) if group else []
@@ -43,18 +49,21 @@ class Parquet:
         with self._reading():
             return ParquetFile(self._file, metadata=self._metadata, read_dictionary=texts).read()
 
-    def column(self, number: int) -> pa.ChunkedArray:
-        column = self._column(number, "ns")
-        if self._has_int96 and column.type == pa.timestamp("ns"):
+    def column(self, number: int) -> Iterator[pa.Array]:
+        """In chunks, which are read as they are asked for."""
+        if self._has_int96 and self.schema[number].type == pa.timestamp("ns"):
             # Spark's and Hive's INT96 times reach past 2262, where nanoseconds wrap round.
-            coarse = self._column(number, "us")
-            ours, theirs = (to_numpy(one.combine_chunks(), np.int64) for one in (column, coarse))
-            if coarse.type != column.type and (ours // 1000 != theirs).any():
-                return coarse
-        return column
+            fine, coarse = (list(self._chunks(number, unit)) for unit in ("ns", "us"))
+            wraps = (
+                ours.type != theirs.type
+                and (to_numpy(ours, np.int64) // 1000 != to_numpy(theirs, np.int64)).any()
+                for ours, theirs in zip(fine, coarse, strict=True)
+            )
+            return iter(coarse if any(wraps) else fine)
+        return self._chunks(number, "ns")
 
-    def _column(self, number: int, unit: str) -> pa.ChunkedArray:
-        own = threading.get_ident(), unit
+    def _chunks(self, number: int, unit: str) -> Iterator[pa.Array]:
+        own, rows = (threading.get_ident(), unit), 0
         with self._reading():
             if own not in self._readers:
                 file = ParquetFile(
@@ -62,12 +71,16 @@ class Parquet:
                     metadata=self._metadata,
                     read_dictionary=self._coded,
                     coerce_int96_timestamp_unit=unit,
+                    buffer_size=_BUFFER,
+                    pre_buffer=False,
                 )
                 self._readers[own] = file.reader
-            column = self._readers[own].read_column(number)
-            if len(column) != self.num_rows:
+            groups = range(self._metadata.num_row_groups)
+            for batch in self._readers[own].iter_batches(RUN, groups, self._leaves[number], False):
+                rows += len(batch)
+                yield batch[0]
+            if rows != self.num_rows:
                 raise pa.ArrowInvalid(f"{self.schema[number].name} lacks some of its rows")
-            return column
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -80,3 +93,9 @@ class Parquet:
                 raise CrosscheckError(
                     f"{self.path} is not a readable Parquet file, or it is cut short: {error}"
                 ) from None
+
+
+def _count_leaves(type: pa.DataType) -> int:
+    """Parquet stores each innermost field of a list or a record as a column of its own."""
+    type = getattr(type, "storage_type", type)
+    return sum(_count_leaves(type.field(n).type) for n in range(type.num_fields)) or 1
