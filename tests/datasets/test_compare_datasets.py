@@ -309,6 +309,29 @@ def test_chunks_that_are_empty_or_share_their_labels():
         assert [differing(compare_datasets(frame, other)) for other in others] == [{}, {"x": 1}]
 
 
+@pytest.mark.parametrize("suffixes", [(".csv", ".csv"), (".csv", ".parquet"), (".parquet", ".parquet")])
+def test_texts_that_are_kept_as_codes_meet_by_their_text(monkeypatch, suffixes):
+    """Each side numbers its texts as they come, so here the codes are the same and the texts are not."""
+    monkeypatch.setattr("crosscheck.datasets.values.RUN", 64)
+    a, b = (pd.DataFrame({"k": range(400), "s": arms * 200}) for arms in (["x", "y"], ["y", "x"]))
+    for other, faults in (b, 400), (a[::-1], 0):
+        files = saved(a, "a" + suffixes[0]), saved(other, "b" + suffixes[1])
+        assert sum(column.differing for column in found_in(compare_datasets(*files, "k")).columns) == faults
+
+
+def test_parquet_columns_after_nested_ones_and_with_no_rows():
+    def table(last):
+        nested = {"r": [{"p": 1, "q": [1.5]}] * 3, "m": pa.array([[("a", 1)]] * 3, pa.map_("string", "int8"))}
+        return pa.table({**nested, "k": [1, 2, 3], "x": [1, 2, last]})
+
+    for name, last in ("a", 3), ("b", 4):
+        pyarrow.parquet.write_table(table(last), f"{name}.parquet", row_group_size=2)
+    pyarrow.parquet.ParquetWriter("none.parquet", table(3).schema).close()
+    assert differing(compare_datasets("a.parquet", "b.parquet", "k")) == {"x": 1}
+    for files in ("a.parquet", "none.parquet"), ("none.parquet", "a.parquet"):
+        assert sum(side.only_rows for side in found_in(compare_datasets(*files, "k")).sides) == 3
+
+
 def test_the_intervals_of_pandas_are_their_text():
     frame = pd.DataFrame({"x": pd.cut([1, 3, 9], [0, 2, 4]), "y": 1})
     assert compare_datasets(frame, saved(frame, "a.csv")).verdict == "agree"

@@ -1,22 +1,22 @@
 """A delimited file in blocks of whole rows, so that several threads can parse it in little memory."""
 
-import os
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from crosscheck.datasets.conversions import from_bytes
+from crosscheck.datasets.conversions import Vector, from_bytes
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.layout import LONGEST_LINE
-from crosscheck.datasets.quotes import Quotes
+from crosscheck.datasets.marks import Marks
+from crosscheck.datasets.vectors import TEXT
 
 _BLOCK = 8 * LONGEST_LINE
 _BATCH_BYTES = 1 << 14  # for each column, since Arrow pays by the column and the batch
-_QUOTE = b'"'
+_CODES = pa.dictionary(pa.int32(), TEXT)
 
 
 class Untidy(Exception):
@@ -24,9 +24,22 @@ class Untidy(Exception):
 
 
 class Block(NamedTuple):
+    start: int  # in its file
     data: bytes
     end: int  # of its last whole row
-    quotes: Quotes | None
+    marks: Marks
+
+    def checked(self) -> Vector:
+        """The bytes of its whole rows."""
+        if self.marks.is_quoted(self.end - 1) or self.marks.has_stray_quote():
+            raise Untidy
+        rows = np.frombuffer(self.data, "u1", self.end)
+        try:
+            if rows.max() > 127:
+                from_bytes(np.array([0, self.end]), rows, np.ones(1, bool)).validate(full=True)
+        except pa.ArrowInvalid:
+            raise Untidy from None
+        return rows
 
 
 def count_blocks(file: Delimited) -> int:
@@ -35,47 +48,40 @@ def count_blocks(file: Delimited) -> int:
 
 def blocks(file: Delimited) -> Iterator[Block]:
     with file.path.open("rb") as stream:
-        stream.seek(file.layout.start(file.path))
+        start = stream.seek(file.layout.start(file.path))
         while data := stream.read(_BLOCK):
-            quotes = Quotes(data) if _QUOTE in data else None
-            end = _last_row_end(data, quotes) if len(data) == _BLOCK else len(data)
-            stream.seek(end - len(data), os.SEEK_CUR)
-            yield Block(data, end, quotes)
+            marks = Marks(data, file.layout.separator)
+            end = _last_row_end(data, marks) if len(data) == _BLOCK else len(data)
+            yield Block(start, data, end, marks)
+            start = stream.seek(start + end)
 
 
-def _last_row_end(data: bytes, quotes: Quotes | None) -> int:
+def _last_row_end(data: bytes, marks: Marks) -> int:
     line_end = b"\n" if b"\n" in data else b"\r"
     end = data.rfind(line_end) + 1
-    while end and quotes and quotes.enclose(end - 1):
-        end = data.rfind(line_end, 0, data.rfind(_QUOTE, 0, end)) + 1
+    while end and marks.is_quoted(end - 1):
+        end = data.rfind(line_end, 0, data.rfind(b'"', 0, end)) + 1
     if not end:
         raise Untidy
     return end
 
 
-def table_of(file: Delimited, block: Block) -> pa.Table:
-    """All text. Empty text stays, and only a bare NA can be null."""
-    names = [str(n) for n in range(len(file.names))]
-    data, end, quotes = block
-    if quotes and (quotes.enclose(end - 1) or quotes.has_stray(file.layout.separator)):
-        raise Untidy
-    if data.startswith(BOM_UTF8):  # Arrow drops one, and this one belongs to a cell
-        data, end = BOM_UTF8 + data, end + len(BOM_UTF8)
+def table_of(file: Delimited, rows: Vector, coded: Iterable[int] = (), width: int = 0) -> pa.Table:
+    """All text. Empty text stays, and only a bare NA can be null. `width` is for rows that are cut short."""
+    names = [str(n) for n in range(width or len(file.names))]
+    if rows[: len(BOM_UTF8)].tobytes() == BOM_UTF8:  # Arrow drops one, and this one belongs to a cell
+        rows = np.concatenate([rows[: len(BOM_UTF8)], rows])
     try:
-        if not data.isascii():
-            from_bytes(np.array([0, end]), np.frombuffer(data, "u1"), np.ones(1, bool)).validate(full=True)
         return pyarrow.csv.read_csv(
-            pa.BufferReader(memoryview(data)[:end]),
+            pa.BufferReader(pa.py_buffer(rows)),
             pyarrow.csv.ReadOptions(
                 column_names=names, block_size=max(LONGEST_LINE, _BATCH_BYTES * len(names)), use_threads=False
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=file.layout.separator,
-                newlines_in_values=quotes is not None,
-                ignore_empty_lines=len(names) > 1,
+                delimiter=file.layout.separator, newlines_in_values=True, ignore_empty_lines=len(names) > 1
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
+                column_types=dict.fromkeys(names, pa.string()) | {names[n]: _CODES for n in coded},
                 check_utf8=False,
                 null_values=["NA"],
                 strings_can_be_null=file.na_is_missing,

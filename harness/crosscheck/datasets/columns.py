@@ -43,11 +43,11 @@ class Pair:
         """Some values of each side, stored so that the same cells are equal."""
         if self.kind == "text":
             return list(map(Values, of_one_type(both[0].data, both[1].data)))
-        if self.kind != "number" or all(values.remainders is None for values in both):
+        floats = [pa.types.is_floating(operand.column.type) for operand in self.operands]
+        if self.kind != "number" or all(floats):
             return both
         return [
-            values.with_long_digits() if pa.types.is_floating(operand.column.type) else values
-            for operand, values in zip(self.operands, both, strict=True)
+            one.with_long_digits() if is_float else one for one, is_float in zip(both, floats, strict=True)
         ]
 
 
@@ -149,7 +149,7 @@ def _conventions(
 def _writing(ours: Operand, theirs: Operand, guess: Kind | None, fine_from: float) -> Writing:
     source, column, kind = ours.source, ours.column, ours.kind
     if kind == "text":
-        return Writing()
+        return Writing(coded=4 * len(set(column.sample)) < len(column.sample))
     mark = written.decimal_mark(column.sample, source.delimited.marks) if source.delimited else ""
     if kind == "date" and guess == "number":
         # A plain number counts as its own format would, or, if that is text, as the format of the dates.

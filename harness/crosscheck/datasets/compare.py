@@ -4,23 +4,19 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from crosscheck.common.errors import CrosscheckError, unknown
 from crosscheck.common.textfile import sha256_of
-from crosscheck.datasets.blocks import count_blocks
 from crosscheck.datasets.cells import Cells, compare_cells
 from crosscheck.datasets.columns import Pair, named_columns, pair_up, partners
 from crosscheck.datasets.formats import reading
-from crosscheck.datasets.keys import Key, key_of
 from crosscheck.datasets.listing import Listing, check_out
-from crosscheck.datasets.operands import Writing
+from crosscheck.datasets.loading import load
 from crosscheck.datasets.order import try_another_order
-from crosscheck.datasets.parsed import parse
-from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
 from crosscheck.datasets.workshop import Progress, Workshop, open_workshop
 from crosscheck.record.datasets import ComparedColumn, Convention, Differences, Side
@@ -79,16 +75,18 @@ def _compare(
 ) -> None:
     paired, keyed = _pair_columns(sources, dataset, found)
     tolerances = _tolerances(dataset.tolerance, [ours.name for ours, _ in paired], found.ignored)
-    workshop.steps = len(keyed) + len(paired)
+    workshop.steps = len(paired)
     pairs = [
         pair_up(sources, both, Tolerance() if both in keyed else tolerance)
         for both, tolerance in zip(paired, tolerances, strict=True)
     ]
-    _load(workshop, sources, pairs, bool(keyed), found)
     key = [pairs[paired.index(both)] for both in keyed]
     found.key = [pair.name for pair in key]
+    rows = load(workshop, sources, pairs, key)
+    for source, side in zip(sources, found.sides, strict=True):
+        _note(found, ["title_rows"] if source.delimited and source.delimited.notes else [], side.file)
+        _note(found, ["empty_rows"] if source.drops_empty else [], side.file)
     counts = [source.rows for source in sources]
-    rows = Rows(counts, reduce(Key.then, workshop.each(key_of, key)) if key else None)
     listing = Listing(key, pairs, workshop.folder if out else None)
     # The cells of a key are the same, unless a convention has paired them.
     settled = () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
@@ -110,26 +108,6 @@ def _compare(
         try_another_order(workshop, columns, found)
     if out:
         listing.write([side.name for side in found.sides], workshop.folder / "cells.csv", out)
-
-
-def _load(
-    workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], keyed: bool, found: Differences
-) -> None:
-    files = {n: source.delimited for n, source in enumerate(sources) if source.delimited}
-    workshop.steps += sum(map(count_blocks, files.values()))
-    for n, file in files.items():
-        alike: dict[Writing, list[int]] = {}
-        for operand in (pair.operands[n] for pair in pairs):
-            alike.setdefault(operand.writing, []).append(operand.column.number)
-        sources[n].table = parse(workshop, file, alike)
-    workshop.rows = max(source.rows for source in sources)
-    drops_empty = keyed or sources[0].rows != sources[1].rows  # or else they are rows of missing values
-    for source, side in zip(sources, found.sides, strict=True):
-        if source.delimited and source.delimited.notes:
-            _note(found, ["title_rows"], side.file)
-        if source.delimited and drops_empty and source.table.empty_rows:
-            source.drops_empty = True
-            _note(found, ["empty_rows"], side.file)
 
 
 def _note(found: Differences, conventions: Iterable[Convention], place: str) -> None:

@@ -26,6 +26,7 @@ class Writing:
     spelling: str = dates.ISO
     count: tuple[str, int] | None = None  # for numbers that are dates: the origin, and a unit's microseconds
     digits: Digits | None = None
+    coded: bool = False  # a few texts over and over, which take less room as codes
 
     def read(self, chunks: Sequence[pa.Array], missing_words: bool = True) -> Values:
         if self.kind == "text":
@@ -68,7 +69,7 @@ class Operand:
         """The column from top to bottom, in the pieces in which it is stored."""
         source, column = self.source, self.column
         if source.delimited:
-            yield from source.table.runs(column.number, source.drops_empty)
+            yield from (source.table.filled_runs if source.drops_empty else source.table.runs)(column.number)
         elif column.special is None:
             yield from map(self._read, filter(len, source.chunks(column.number)))
         elif source.rows:

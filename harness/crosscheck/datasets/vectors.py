@@ -50,18 +50,16 @@ def spread(texts: pa.Array, places: Vector, rows: int) -> pa.Array:
 def joined(chunks: Sequence[pa.Array]) -> pa.Array:
     try:
         return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
-    except pa.ArrowInvalid:  # text of several types, or past 2 GB
+    except (pa.ArrowInvalid, pa.ArrowCapacityError):  # text of several types, or past 2 GB
         return pa.concat_arrays([chunk.cast(TEXT) for chunk in chunks])
 
 
 def of_one_type(a: pa.Array, b: pa.Array) -> list[pa.Array]:
-    """Two columns of text. If both are codes, a text gets the same code in each."""
-    if a.type != b.type:
-        return [a.cast(TEXT), b.cast(TEXT)]
-    if not pa.types.is_dictionary(a.type):
-        return [a, b]
-    both = joined([a, b])
-    return [both[: len(a)], both[len(a) :]]
+    """Two columns of text. If both are a few codes, a text gets the same code in each."""
+    if all(pa.types.is_dictionary(one.type) and len(one.dictionary) <= len(one) for one in (a, b)):
+        both = joined([a, b])
+        return [both[: len(a)], both[len(a) :]]
+    return [a, b] if a.type == b.type == pa.string() else [a.cast(TEXT), b.cast(TEXT)]
 
 
 def distinct(*chunks: pa.Array) -> tuple[pa.Array, Vector]:

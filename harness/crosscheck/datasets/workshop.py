@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -31,15 +32,26 @@ class Workshop:
         """The results in order. Each job counts as a step. Few are taken ahead, since they may be large."""
         threads = max(1, min(usable_cores(), _MOST_THREADS, _ROWS_AT_ONCE // max(self.rows, 1)))
         waiting = iter(jobs)
+
+        def do_next(turn: Event, next_turn: Event) -> list[_Result]:
+            """A job may be a block, which is best read by the thread that has it in its cache afterwards."""
+            turn.wait()
+            try:
+                taken = list(islice(waiting, 1))
+            finally:
+                next_turn.set()
+            return list(map(work, taken))
+
+        (first := Event()).set()
+        turns = pairwise(chain([first], iter(Event, None)))
         with ThreadPoolExecutor(threads, initializer=partial(np.seterr, all="ignore")) as pool:
-            begun = deque(pool.submit(work, job) for job in islice(waiting, threads + 1))
-            while begun:
-                result = begun.popleft().result()
-                begun += [pool.submit(work, job) for job in islice(waiting, 1)]
+            begun = deque(pool.submit(do_next, *next(turns)) for _ in range(2 * threads))
+            while results := begun.popleft().result():
+                begun.append(pool.submit(do_next, *next(turns)))
                 self._done += 1
                 if self._progress:
                     self._progress(min(self._done, self.steps), self.steps)
-                yield result
+                yield from results
 
 
 @contextmanager

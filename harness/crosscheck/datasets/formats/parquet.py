@@ -63,7 +63,7 @@ class Parquet:
         return self._chunks(number, "ns")
 
     def _chunks(self, number: int, unit: str) -> Iterator[pa.Array]:
-        own, rows = (threading.get_ident(), unit), 0
+        own, name, rows = (threading.get_ident(), unit), self.schema[number].name, 0
         with self._reading():
             if own not in self._readers:
                 file = ParquetFile(
@@ -78,9 +78,9 @@ class Parquet:
             groups = range(self._metadata.num_row_groups)
             for batch in self._readers[own].iter_batches(RUN, groups, self._leaves[number], False):
                 rows += len(batch)
-                yield batch[0]
+                yield batch[name]
             if rows != self.num_rows:
-                raise pa.ArrowInvalid(f"{self.schema[number].name} lacks some of its rows")
+                raise pa.ArrowInvalid(f"{name} lacks some of its rows")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
