@@ -10,8 +10,8 @@ PLANTED = 100
 # Rows, then columns of floats, integers, short texts, sentences and dates, beside a key of two columns.
 SHAPES = {
     "long": (1_000_000, 8, 4, 4, 0, 2),
-    "wide": (20_000, 500, 300, 150, 0, 48),
-    "text": (800_000, 1, 1, 8, 4, 1),
+    "wide": (50_000, 150, 120, 100, 4, 24),
+    "text": (600_000, 2, 1, 10, 5, 1),
     "small": (1000, 1, 1, 1, 1, 1),
     "huge": (20_000_000, 8, 4, 4, 0, 2),
 }
