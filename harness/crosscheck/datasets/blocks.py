@@ -15,7 +15,7 @@ from crosscheck.datasets.marks import Marks
 from crosscheck.datasets.vectors import TEXT
 
 _BLOCK = 8 * LONGEST_LINE
-_BATCH_BYTES = 1 << 14  # for each column, since Arrow pays by the column and the batch
+_BATCH_BYTES = 1 << 15  # for each column, since Arrow pays by the column and the batch
 _CODES = pa.dictionary(pa.int32(), TEXT)
 
 

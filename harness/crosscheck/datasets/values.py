@@ -92,7 +92,7 @@ def in_even_runs(runs: Iterable[Values]) -> Iterator[tuple[int, Values]]:
         if run:
             waiting.append(run)
             rows += len(run)
-        if rows > (0 if run is None else RUN // 4):
+        if rows > (0 if run is None else RUN // 2):
             values = Values.of_runs(waiting)
             yield from ((start + n, values[n : n + RUN]) for n in range(0, rows, RUN))
             start, rows, waiting = start + rows, 0, []
