@@ -309,6 +309,13 @@ def test_chunks_that_are_empty_or_share_their_labels():
         assert [differing(compare_datasets(frame, other)) for other in others] == [{}, {"x": 1}]
 
 
+@pytest.mark.parametrize("cells", [["b"], ["b", None, "a", "b"]])
+def test_a_polars_enum_with_labels_to_spare(cells):
+    a = pl.DataFrame({"x": pl.Series(cells, dtype=pl.Enum(["a", "b", "c"]))})
+    others = (pl.DataFrame({"x": [first, *cells[1:]]}) for first in "bc")
+    assert [differing(compare_datasets(a, other)) for other in others] == [{}, {"x": 1}]
+
+
 @pytest.mark.parametrize("suffixes", [(".csv", ".csv"), (".csv", ".parquet"), (".parquet", ".parquet")])
 def test_texts_that_are_kept_as_codes_meet_by_their_text(monkeypatch, suffixes):
     """Each side numbers its texts as they come, so here the codes are the same and the texts are not."""
@@ -547,6 +554,7 @@ def test_a_file_that_is_cut_short(tmp_path, suffix):
         ("ID,START\n1,01/02/2020\n", {}, "the day or the month first"),
         ("ID,ARM\n1,é\n", {}, "line 2: the text is not UTF-8"),
         ("\n", {}, "is empty"),
+        ("sep=§\nID§AGE\n1§2\n", {"encoding": "cp1252"}, "line 1: § cannot separate cells"),
         ("A,1\nB,2\n\n" + "ID,AGE,BMI,ARM\n" * 3, {}, "another table above line 4"),
         pytest.param("ID,ARM,\n" + "1,a,\n" * 30_000 + "1,a,b\n", {}, "line 30002: more cells", id="late"),
     ],

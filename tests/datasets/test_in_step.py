@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crosscheck import CrosscheckError
-from crosscheck.datasets import blocks, loading
+from crosscheck.datasets import blocks, lines, loading
 from crosscheck.datasets.compare import compare_tables
 from crosscheck.datasets.marks import Marks
 from crosscheck.study.datasets import Dataset
@@ -100,7 +100,7 @@ def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
 def test_no_odd_line_is_passed_over(tmp_path, side, place, line):
     rows = [list(ROWS), ROWS[::-1]]
     rows[side].insert(place, line)
-    found, in_step = both_ways(tmp_path, *(HEADER + "".join(lines) for lines in rows))
+    found, in_step = both_ways(tmp_path, *(HEADER + "".join(own) for own in rows))
     assert not in_step or found[0]["conventions"]["title_rows"]  # a last line may be a note
 
 
@@ -110,7 +110,7 @@ def test_free_text_that_agrees_is_not_kept_and_one_changed_letter_is_found(tmp_p
 
     def watched(*arguments):
         both = parts(*arguments)
-        kept.extend(both[0].columns[2].data.drop_null().to_pylist())
+        kept.extend(both[0][2].data.drop_null().to_pylist())
         return both
 
     monkeypatch.setattr(loading, "_parts", watched)
@@ -121,6 +121,23 @@ def test_free_text_that_agrees_is_not_kept_and_one_changed_letter_is_found(tmp_p
     ]
     assert 0 < len(kept) < len(ROWS) / 3
     assert calls[-1][0] == calls[-1][1] == calls[0][1]
+
+
+def test_the_same_text_is_another_number_under_another_decimal_mark(tmp_path):
+    rows = "".join(f"{n};1;1.234;what was said on day {n}\n" for n in range(30))
+    a, b = (f"id;visit;x;note\n99;1;{half};said\n{rows}" for half in ("0.5", "0,5"))
+    (found, _), in_step = both_ways(tmp_path, a, b)
+    assert in_step
+    assert [column["differing"] for column in found["columns"]] == [0, 0, 30, 0]
+
+
+def test_long_rows_that_stand_together_are_spread_over_the_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "_BLOCK", 256)
+    sizes, table_of = [], lines.table_of
+    monkeypatch.setattr(lines, "table_of", lambda *a, **k: sizes.append(len(a[1])) or table_of(*a, **k))
+    text = HEADER + "".join(f"{n},1,{f'said {n} ' * (20 if n < 40 else 1)}\n" for n in range(400))
+    assert not any(column["differing"] for column in outcome(tmp_path, text, text)[0]["columns"])
+    assert max(sizes) < 2 * 256
 
 
 @settings(quick, max_examples=300)
@@ -135,9 +152,11 @@ def test_marks_stand_where_a_loop_finds_them(pieces):
     bare = [(n, letter) for n, letter in enumerate(text) if not quoted[n]]
     assert marks.line_ends().tolist() == [n for n, letter in bare if letter == "\n"]
     separators, places = [n for n, letter in bare if letter == ","], range(len(text) + 2)
-    assert marks.next_separators(np.array(places)).tolist() == [
-        min([len(text), *(n for n in separators if n >= place)]) for place in places
-    ]
+    for reach in 3, len(text):
+        limits = np.minimum(np.array(places) + reach, len(text))
+        assert np.minimum(marks.next_separators(np.array(places), limits), limits).tolist() == [
+            min([limits[place], *(n for n in separators if n >= place)]) for place in places
+        ]
     assert marks.has_stray_quote() == any(
         letter == "a" and '"' in text[max(n - 1, 0) : n + 2] for n, letter in bare
     )

@@ -150,6 +150,14 @@ def test_where_a_block_ends_makes_no_difference(tmp_path, monkeypatch, rows, lin
     assert columns_in(tmp_path / "a.csv") == list(map(list, zip(*rows, strict=True)))
 
 
+@pytest.mark.parametrize("batch", range(40, 60))
+def test_a_line_break_in_a_cell_stays_whole_where_a_batch_ends(tmp_path, monkeypatch, batch):
+    monkeypatch.setattr(blocks, "LONGEST_LINE", batch)
+    monkeypatch.setattr(blocks, "_BATCH_BYTES", 0)
+    (tmp_path / "a.csv").write_bytes(b"x,y,z\r\n" + b'1,"two\r\nlines",3\r\n' * 20)
+    assert columns_in(tmp_path / "a.csv") == [[cell] * 20 for cell in ("1", "two\r\nlines", "3")]
+
+
 @pytest.mark.parametrize("size", [64, 1 << 20])
 @pytest.mark.parametrize(
     ("rest", "cause"),

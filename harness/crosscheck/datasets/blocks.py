@@ -15,7 +15,7 @@ from crosscheck.datasets.marks import Marks
 from crosscheck.datasets.vectors import TEXT
 
 _BLOCK = 8 * LONGEST_LINE
-_BATCH_BYTES = 1 << 15  # for each column, since Arrow pays by the column and the batch
+_BATCH_BYTES = 1 << 13  # for each column, since Arrow pays by the column and the batch
 _CODES = pa.dictionary(pa.int32(), TEXT)
 
 
@@ -71,12 +71,13 @@ def table_of(file: Delimited, rows: Vector, coded: Iterable[int] = (), width: in
     names = [str(n) for n in range(width or len(file.names))]
     if rows[: len(BOM_UTF8)].tobytes() == BOM_UTF8:  # Arrow drops one, and this one belongs to a cell
         rows = np.concatenate([rows[: len(BOM_UTF8)], rows])
+    batch = max(LONGEST_LINE, _BATCH_BYTES * len(names))
+    if (rows[batch - 1 :: batch] == ord("\r")).any():  # Arrow would drop an LF after it, even within a cell
+        batch = len(rows)
     try:
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(rows)),
-            pyarrow.csv.ReadOptions(
-                column_names=names, block_size=max(LONGEST_LINE, _BATCH_BYTES * len(names)), use_threads=False
-            ),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=batch, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=file.layout.separator, newlines_in_values=True, ignore_empty_lines=len(names) > 1
             ),

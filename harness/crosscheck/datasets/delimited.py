@@ -110,6 +110,8 @@ def _opened(path: Path, name: str, copy: Path, separator: str | None = None) -> 
     text, spare = _first_lines(path, name), copy.with_suffix(".tidy")
     declared = re.match(r'"?sep=(.)"?\n', text)  # Excel's
     separator = separator or (declared[1] if declared else separator_of(text))
+    if not separator.isascii() or separator == '"':
+        raise CrosscheckError(f"{name}, line 1: {separator} cannot separate cells; save the file with commas")
     csv.field_size_limit(max(csv.field_size_limit(), SAMPLE_LINES * LONGEST_LINE))
     if not (layout := Layout.of(text, separator, bool(declared))):
         raise CrosscheckError(f"{name} is empty")

@@ -40,10 +40,11 @@ class Lines:
         """Windows cannot delete a file that is mapped."""
         self._mapped = None
 
-    def runs(self, rows: int) -> Iterator[slice]:
-        """So many rows, in as many runs as the file has blocks."""
-        runs = count_blocks(self._file)
-        return starmap(slice, pairwise(rows * n // runs for n in range(runs + 1)))
+    def runs(self, places: Places) -> Iterator[slice]:
+        """These rows, counted from 0, in as many runs of like size as the file has blocks."""
+        before = np.append(0, np.diff(self._offsets)[places].cumsum())
+        cuts = np.searchsorted(before, np.linspace(0, before[-1], count_blocks(self._file) + 1))
+        return starmap(slice, pairwise(cuts.tolist()))
 
     def table(self, places: Places) -> pa.Table:
         if isinstance(places, slice):
@@ -71,12 +72,13 @@ def _heads(file: Delimited, block: Block, width: int) -> tuple[Vector, pa.Table]
     """Where a block's rows start, and their first cells. A line with no separator joins the row above it."""
     data, ends = block.checked(), block.marks.line_ends()
     starts = np.append(0, ends[ends < block.end - 1] + 1)
-    cuts = block.marks.next_separators(starts) + 1
-    is_row = cuts <= np.append(starts[1:], block.end)
-    starts, cuts = starts[is_row], cuts[is_row]
+    stops = np.append(starts[1:], block.end)
+    cuts = block.marks.next_separators(starts, stops) + 1
+    is_row = cuts <= stops
+    starts, cuts, stops = starts[is_row], cuts[is_row], stops[is_row]
     for _ in range(width - 1):
-        cuts = block.marks.next_separators(cuts) + 1
-    if not len(starts) or (cuts > np.append(starts[1:] - 1, block.end)).any():
+        cuts = block.marks.next_separators(cuts, stops) + 1
+    if not len(starts) or (cuts > stops).any():
         raise Untidy
     bounds = np.stack([np.maximum(starts - 1, 0), cuts], axis=1).ravel()
     pieces = from_bytes(bounds, data, np.ones(len(bounds) - 1, bool))

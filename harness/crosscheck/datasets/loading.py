@@ -13,7 +13,7 @@ from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.keys import Key, key_of
 from crosscheck.datasets.lines import Lines
 from crosscheck.datasets.operands import Writing
-from crosscheck.datasets.parsed import Part, Readers, fits_in_memory, parse, part_of
+from crosscheck.datasets.parsed import Columns, Readers, fits_in_memory, parse, values_of
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.source import Source
 from crosscheck.datasets.values import Values
@@ -83,34 +83,36 @@ def _in_step(
     if any(map(len, rows.missing)):  # such a row may be empty, and is then left out
         raise Untidy
 
-    def read_paired(run: slice) -> tuple[Part, Part]:
+    def read_paired(run: slice) -> tuple[Columns, Columns]:
         ours, theirs = rows.among(run.start, run.stop - run.start)
         return _parts(others, first.table(run), ours, second.table(theirs))
 
-    def read_unpaired(run: slice) -> Part:
-        return part_of(second.table(rows.only[1][run]), _readers(others, 1))
+    def read_unpaired(run: slice) -> Columns:
+        return values_of(second.table(rows.only[1][run]), _readers(others, 1))
 
     with closing(second):
-        for ours, theirs in workshop.each(read_paired, first.runs(sources[0].rows)):
-            first.heads.add(ours.columns)
-            second.heads.add(theirs.columns)
-        for part in workshop.each(read_unpaired, second.runs(len(rows.only[1]))):
-            second.heads.add(part.columns)
+        for ours, theirs in workshop.each(read_paired, first.runs(slice(None))):
+            first.heads.add(ours)
+            second.heads.add(theirs)
+        for part in workshop.each(read_unpaired, second.runs(rows.only[1])):
+            second.heads.add(part)
     rows.follow_first()
     return rows
 
 
-def _parts(pairs: Sequence[Pair], first: pa.Table, paired: Places, second: pa.Table) -> tuple[Part, Part]:
+def _parts(
+    pairs: Sequence[Pair], first: pa.Table, paired: Places, second: pa.Table
+) -> tuple[Columns, Columns]:
     """`second` holds the partners of the `paired` rows of `first`."""
     same, unlike = list[Pair](), list[Pair]()
     for pair in pairs:
         a, b = pair.operands
         cells = take(first[a.column.number], paired)
         (same if a.writing == b.writing and cells.equals(second[b.column.number]) else unlike).append(pair)
-    ours = part_of(first, _readers([*unlike, *(pair for pair in same if pair.kind != "text")], 0))
-    theirs = part_of(second, _readers(unlike, 1))
+    ours = values_of(first, _readers([*unlike, *(pair for pair in same if pair.kind != "text")], 0))
+    theirs = values_of(second, _readers(unlike, 1))
     blank = Values(pa.nulls(first.num_rows, pa.string()))  # on both sides, in place of text that agrees
     for pair in same:
         a, b = pair.operands
-        theirs.columns[b.column.number] = ours.columns.setdefault(a.column.number, blank)[paired]
+        theirs[b.column.number] = ours.setdefault(a.column.number, blank)[paired]
     return ours, theirs

@@ -50,8 +50,8 @@ class Marks:
             places, words = places[words != 0], words[words != 0]
         return np.sort(np.concatenate(found), kind="stable")
 
-    def next_separators(self, places: Vector) -> Vector:
-        """The first at or after each place. All that lies past the end counts as one."""
+    def next_separators(self, places: Vector, limits: Vector) -> Vector:
+        """The first at or after each place, or else a place at or past its limit."""
         bits = self._separators().view("u1")
         words = np.ndarray(len(bits) - 7, "<i8", bits, strides=1)
         places, seeking = np.minimum(places, len(self._data)), np.arange(len(places))
@@ -61,6 +61,7 @@ class Marks:
             skipped = _lowest_bit(window)
             places[seeking] = start + skipped
             seeking = seeking[skipped == _WINDOW]
+            seeking = seeking[places[seeking] < limits[seeking]]
         return places
 
     def _separators(self) -> Vector:

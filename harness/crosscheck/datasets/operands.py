@@ -13,7 +13,7 @@ from crosscheck.datasets.conversions import strings, to_numpy
 from crosscheck.datasets.digits import Digits, with_digits
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
-from crosscheck.datasets.vectors import distinct, joined, string, take
+from crosscheck.datasets.vectors import TEXT, distinct, joined, string, take
 from crosscheck.study.datasets import STATISTICAL, WORKBOOKS
 
 
@@ -90,9 +90,8 @@ class Operand:
         if pa.types.is_dictionary(cells.type):
             return self._read_codes(cells)
         own = self.column.kind
-        is_spelt = own in ("text", "written") or pa.types.is_decimal(
-            cells.type
-        )  # then it is rounded only once
+        # By way of its text, a decimal is rounded only once.
+        is_spelt = own in ("text", "written") or pa.types.is_decimal(cells.type)
         if self.kind == "text":
             return Values(spelt(cells) if is_spelt else self._labelled(stored(cells).texts()))
         if is_spelt:
@@ -108,6 +107,8 @@ class Operand:
 
     def _read_codes(self, cells: pa.Array) -> Values:
         labels, codes = cells.dictionary, cells.indices
+        if labels.type == pa.string_view():  # polars's, from which Arrow cannot take
+            labels = labels.cast(TEXT)
         if len(labels) > len(cells):  # many chunks may share them
             return self._read(labels.take(codes))
         values = self._read(joined([labels, pa.nulls(1, labels.type)]))

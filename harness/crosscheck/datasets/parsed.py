@@ -18,13 +18,14 @@ from crosscheck.datasets.workshop import Workshop
 
 MOST_IN_MEMORY = 1 << 29  # bytes of a file
 Readers = Mapping[Writing, Sequence[int]]  # the numbers of the columns that are written in each way
+Columns = dict[int, Values]  # by their numbers
 
 
 class Part(NamedTuple):
     """Some rows."""
 
     empty: Vector  # which of them
-    columns: dict[int, Values]
+    columns: Columns
 
 
 class Parsed:
@@ -37,7 +38,7 @@ class Parsed:
         self.num_rows = sum(map(len, self._empty))
         self.empty_rows = sum(map(np.count_nonzero, self._empty))
 
-    def add(self, columns: Mapping[int, Values]) -> None:
+    def add(self, columns: Columns) -> None:
         """Each at the end of its column."""
         for number, values in columns.items():
             self._keep(number, values)
@@ -80,16 +81,17 @@ def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
 
 
 def part_of(table: pa.Table, readers: Readers) -> Part:
-    return Part(_empty_rows(table), dict(_values(table, readers)))
+    return Part(_empty_rows(table), values_of(table, readers))
 
 
-def _values(table: pa.Table, readers: Readers) -> Iterator[tuple[int, Values]]:
+def values_of(table: pa.Table, readers: Readers) -> Columns:
     """Columns that are read alike are read end to end, since each step has a cost of its own."""
-    rows = table.num_rows
+    rows, columns = table.num_rows, Columns()
     for writing, numbers in readers.items() if rows else ():
         for some in [[number] for number in numbers] if writing.kind == "text" else [numbers]:
             values = writing.read([chunk for number in some for chunk in table.column(number).chunks])
-            yield from ((number, values[n * rows : (n + 1) * rows]) for n, number in enumerate(some))
+            columns |= {number: values[n * rows : (n + 1) * rows] for n, number in enumerate(some)}
+    return columns
 
 
 def _empty_rows(table: pa.Table) -> Vector:

@@ -30,8 +30,9 @@ class Parquet:
         stored = count()
         self._leaves = [list(islice(stored, _count_leaves(field.type))) for field in self.schema]
         self._readers: dict[tuple[int, str], Any] = {}  # for each thread, and unit of time
-        group = self._metadata.row_group(0) if self._metadata.num_row_groups else None
-        chunks = list(map(group.column, range(group.num_columns))) if group else []
+        groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
+        self._longest_group = max([RUN, *(group.num_rows for group in groups)])
+        chunks = [group.column(n) for group in groups[:1] for n in range(group.num_columns)]
         self._has_int96 = any(chunk.physical_type == "INT96" for chunk in chunks)
         # Text that takes so little room is stored as codes, and is read quickest as such.
         self._coded = [
@@ -76,7 +77,9 @@ class Parquet:
                 )
                 self._readers[own] = file.reader
             groups = range(self._metadata.num_row_groups)
-            for batch in self._readers[own].iter_batches(RUN, groups, self._leaves[number], False):
+            # Each batch of a factor gets a copy of all its labels.
+            size = self._longest_group if pa.types.is_dictionary(self.schema[number].type) else RUN
+            for batch in self._readers[own].iter_batches(size, groups, self._leaves[number], False):
                 rows += len(batch)
                 yield batch[name]
             if rows != self.num_rows:
