@@ -39,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against ours
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # or Arrow clears 2 MiB for each short column's buffer
     if addresses_are_capped():  # Arrow's own allocator claims them by the gigabyte
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     options.check_outputs(args)

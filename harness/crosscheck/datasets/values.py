@@ -89,13 +89,13 @@ def in_even_runs(runs: Iterable[Values]) -> Iterator[tuple[int, Values]]:
     """The same values with short runs joined and long ones cut, and the row at which each starts."""
     start, rows, waiting = 0, 0, list[Values]()
     for run in chain(runs, [None]):
-        if run:
-            waiting.append(run)
-            rows += len(run)
-        if rows > (0 if run is None else RUN // 2):
+        if waiting and (run is None or rows + len(run) > RUN):
             values = Values.of_runs(waiting)
             yield from ((start + n, values[n : n + RUN]) for n in range(0, rows, RUN))
             start, rows, waiting = start + rows, 0, []
+        if run:
+            waiting.append(run)
+            rows += len(run)
 
 
 def _picked(data: Vector, places: Places) -> Vector:
