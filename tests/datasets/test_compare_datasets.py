@@ -280,6 +280,33 @@ def test_an_odd_cell_far_down_a_wide_file(odd):
     assert differing(compare_datasets(*files)) == {"x70": 1}
 
 
+@pytest.mark.parametrize("whole", [3, 3000, 40_000])
+@pytest.mark.parametrize(
+    ("cells", "numbers", "faults"),
+    [
+        (["1,234", "2,5"], [1.234, 2.5], 0),
+        (["1,234", "2,5"], [1234, 25], 2),
+        (["1,234", "2.5"], [1234, 2.5], 0),
+        (["1,234", "2"], [1.234, 2], 1),
+        (["1,234"] * 4000, [1.234] * 4000, 4000),
+    ],
+)
+def test_a_decimal_mark_counts_below_any_number_of_whole_numbers(whole, cells, numbers, faults):
+    rows = (f"{n};{cell}" for n, cell in enumerate(["7"] * whole + cells))
+    frame = pa.table({"id": range(whole + len(cells)), "x": [7] * whole + numbers})
+    record = compare_datasets(text_file("a.csv", "\n".join(["id;x", *rows])), frame, "id")
+    assert differing(record).get("x", 0) == faults
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_typeset_minus_is_a_minus(mark):
+    rows = "id;x\n1;{0}1.5\n2;{0}2.5E{0}3\n3;{0}9007199254740993\n"
+    typeset = text_file("a.csv", rows.format("−").replace(".", mark))
+    others = rows.format("-"), rows.format(""), rows.format("-").replace("993", "992")
+    found = [differing(compare_datasets(typeset, text_file("b.csv", other), "id")) for other in others]
+    assert found == [{}, {"x": 3}, {"x": 1}]
+
+
 @needs_r
 def test_durations_keep_their_unit():
     script = """for (u in c("days", "weeks"))

@@ -104,6 +104,12 @@ def test_no_other_change_passes(folders, name, text, old, new):
     assert folders({name: text}, {name: text.replace(old, new)}).verdict != "agree"
 
 
+def test_a_typeset_minus_before_a_decimal_comma_is_one_number(folders):
+    ours, theirs = "term;b\nx;−1,25\nz;−0,75\n", "term,b\nx,-1.25\nz,-0.75\n"
+    record = folders({"fit.csv": ours}, {"fit.csv": theirs})
+    assert with_status(record, "within_tolerance") == [("−1.25", "-1.25"), ("−0.75", "-0.75")]
+
+
 def test_an_added_row_does_not_shift_the_others(folders):
     rows = [f"{n}.25 {n}.75\n" for n in range(10, 20)]
     record = folders({"a.txt": "".join(rows)}, {"a.txt": "".join([*rows[:3], "7.15 7.35\n", *rows[3:]])})

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from crosscheck.datasets.conversions import Vector, from_numpy, strings, to_numpy
 from crosscheck.datasets.values import LONG, Values
 from crosscheck.datasets.vectors import bytes_of, fullmatch, lengths, take
-from crosscheck.datasets.written import with_point
+from crosscheck.datasets.written import in_plain_signs
 
 SURE_DIGITS = 15  # no two numbers of so few digits share a double
 POWERS = np.array([float(10**n) for n in range(23)])  # all that a double holds exactly
@@ -28,7 +28,7 @@ def with_digits(values: Values, cells: pa.Array, mark: str, digits: Digits) -> V
     size = abs(values.data)
     if not (large := (size >= fine_from) & (size < np.inf)).any():
         return values
-    cells = with_point(cells, mark)
+    cells = in_plain_signs(cells, mark)
     doubtful = large & ((size >= LONG) | (lengths(cells) > SURE_DIGITS))
     if printed and doubtful.any():
         doubtful &= ~_is_rounded(cells, size)

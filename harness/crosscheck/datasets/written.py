@@ -20,7 +20,7 @@ _CELLS_TRIED = 40
 _NO_VALUE = strings(sorted({*MISSING, "nat"}))
 _LOGICALS = strings(["false", "true", "0", "1"])
 _LOOKS_LIKE_NUMBER = re.compile(
-    r"\s*[-+]?(?!0\d)(?=[.,]?\d)(?:\d*|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d*)?(?:[eE][-+]?\d+)?\s*|[-+]?[iI]nf"
+    r"\s*[-+−]?(?!0\d)(?=[.,]?\d)(?:\d*|\d{1,3}(?:[.,]\d{3})+)(?:[.,]\d*)?(?:[eE][-+−]?\d+)?\s*|[-+]?[iI]nf"
 )
 # 007 is a code. With no known mark, 1,234 may be either of two numbers.
 _NUMBER = r"(?:(?:-\d+|\+?(?:0|[1-9]\d*))(?:\.\d*)?|[-+]?\.\d+)(?:[eE][-+]?\d+)?|[-+]?(?i:inf|infinity)"
@@ -57,7 +57,7 @@ def decimal_mark(sample: Sequence[str], file_marks: set[str]) -> str:
 
 def as_numbers(cells: pa.Array, mark: str) -> Vector:
     """NaN for a cell that is none."""
-    cells = with_point(cells, mark)
+    cells = in_plain_signs(cells, mark)
     offsets, data = bytes_of(cells)
     if not len(data):
         return np.full(len(cells), np.nan)
@@ -85,11 +85,14 @@ def as_numbers(cells: pa.Array, mark: str) -> Vector:
     return numbers
 
 
-def with_point(cells: pa.Array, mark: str) -> pa.Array:
-    """If the mark is a comma, commas and points change places: they differ in one bit."""
+def in_plain_signs(cells: pa.Array, mark: str) -> pa.Array:
+    """With a hyphen for a typeset minus, which Nordic spreadsheets write, and a decimal point."""
+    offsets, data = bytes_of(cells)
+    if data[offsets[0] :].max(initial=0) > 127:
+        offsets, data = bytes_of(cells := pc.replace_substring(cells, "−", "-"))
     if mark != ",":
         return cells
-    offsets, data = bytes_of(cells)
+    # Commas and points change places. They differ in one bit.
     data = data[offsets[0] :]
     return from_bytes(offsets - offsets[0], data ^ ((data | 2) == ord(".")) * np.uint8(2), is_valid(cells))
 

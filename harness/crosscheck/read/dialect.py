@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 SEPARATORS = "\t;,|"  # Tabs and semicolons come first: beside them, commas may be decimal marks.
 SAMPLE_LINES = 50
 
-COMMA_NUMBER = re.compile(r"[-+<> ]*(?:[0-9]{1,3}(?:\.[0-9]{3})+|[0-9]*),[0-9]+(?:[eE][-+]?[0-9]+)?[ %*]*")
-_POINT_NUMBER = re.compile(r"[-+]?[0-9,]*\.[0-9]+(?:[eE][-+]?[0-9]+)?")
-_EITHER_WAY = re.compile(r"[-+<> ]*[1-9][0-9]{0,2}[.,][0-9]{3}[ %*]*")
+COMMA_NUMBER = re.compile(r"[-+−<> ]*(?:[0-9]{1,3}(?:\.[0-9]{3})+|[0-9]*),[0-9]+(?:[eE][-+−]?[0-9]+)?[ %*]*")
+_POINT_NUMBER = re.compile(r"[-+−]?[0-9,]*\.[0-9]+(?:[eE][-+−]?[0-9]+)?")
+_EITHER_WAY = re.compile(r"[-+−<> ]*[1-9][0-9]{0,2}[.,][0-9]{3}[ %*]*")
 
 
 def separator_of(text: str) -> str:
