@@ -4,7 +4,6 @@ import csv
 import io
 from dataclasses import asdict
 
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -55,31 +54,29 @@ def both_ways(folder, *texts):
 
 
 @st.composite
-def as_text(draw, header, rows):
+def as_text(draw, rows):
+    """With its columns in any order."""
     stream, line_end = io.StringIO(), draw(st.sampled_from(["\n", "\r\n"]))
     quoting = draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]))
     writer = csv.writer(stream, quoting=quoting, lineterminator=line_end)
-    for row in [header, *rows]:
-        writer.writerow(row)
+    order = draw(st.just(range(5)) | st.permutations(range(5)))
+    for row in [["id", "visit", "note", "x", "more"], *rows]:
+        writer.writerow([row[n] for n in order])
         stream.write(line_end * (draw(st.integers(0, 9)) == 9))
     return stream.getvalue().removesuffix(line_end * draw(st.booleans()))
 
 
 @quick
-@given(st.data(), st.lists(st.tuples(KEYS, NUMBERS, NOTES), min_size=1, max_size=25))
+@given(st.data(), st.lists(st.tuples(KEYS, NOTES, NUMBERS, NOTES), min_size=1, max_size=25))
 def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
-    a = [[*key, number, note] for key, number, note in drawn]
+    a = [[*key, *cells] for key, *cells in drawn]
     b = data.draw(st.permutations(a) | st.just(a) | st.lists(st.sampled_from(a), min_size=1, max_size=25))
-    b = [[visit, id, note, number] for id, visit, number, note in b]
+    b = list(map(list, b))
     for place, column, cell in data.draw(
-        st.lists(st.tuples(st.integers(0, len(b) - 1), st.integers(2, 3), NOTES | NUMBERS), max_size=2)
+        st.lists(st.tuples(st.integers(0, len(b) - 1), st.integers(2, 4), NOTES | NUMBERS), max_size=2)
     ):
         b[place][column] = cell
-    texts = (
-        data.draw(as_text(["id", "visit", "x", "note"], a)),
-        data.draw(as_text(["visit", "id", "note", "x"], b)),
-    )
-    found, in_step = both_ways(tmp_path, *texts)
+    found, in_step = both_ways(tmp_path, data.draw(as_text(a)), data.draw(as_text(b)))
     assert in_step or isinstance(found, str)
 
 
@@ -91,7 +88,7 @@ def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
         "no separator\n",
         "99,1\n",
         "99,1,a,b\n",
-        "99,1,a\r98,1,b\n",
+        "99,1,a\rb\n",
         '99,1,"a" b\n',
         "99,1,\udce9\n",
         ",1,a\n",
@@ -104,23 +101,51 @@ def test_no_odd_line_is_passed_over(tmp_path, side, place, line):
     assert not in_step or found[0]["conventions"]["title_rows"]  # a last line may be a note
 
 
-def test_free_text_that_agrees_is_not_kept_and_one_changed_letter_is_found(tmp_path, monkeypatch):
+def test_a_carriage_return_alone_ends_a_row(tmp_path):
+    text = HEADER + "".join(ROWS)
+    (found, _), in_step = both_ways(tmp_path, text, text.replace("study\n", "study\r", 7))
+    assert (in_step, found["paired_rows"]) == (True, len(ROWS))
+    assert not any(column["differing"] for column in found["columns"])
+
+
+def test_free_text_that_agrees_is_not_parsed_and_one_changed_letter_is_found(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK", 256)
-    kept, parts, calls = [], loading._parts, []
-
-    def watched(*arguments):
-        both = parts(*arguments)
-        kept.extend(both[0][2].data.drop_null().to_pylist())
-        return both
-
-    monkeypatch.setattr(loading, "_parts", watched)
+    parsed, texts, calls = [], lines.Lines.texts, []
+    monkeypatch.setattr(lines.Lines, "texts", lambda self, rows: parsed.extend(rows) or texts(self, rows))
     changed = "".join(ROWS[::-1]).replace("day 20 ", "Day 20 ")
     _, out = outcome(tmp_path, HEADER + "".join(ROWS), HEADER + changed, progress=lambda *c: calls.append(c))
     assert out.splitlines()[1:] == [
         b"6,2,note,what was said on day 20 of the study,what was said on Day 20 of the study"
     ]
-    assert 0 < len(kept) < len(ROWS) / 3
+    assert len(parsed) == 2
     assert calls[-1][0] == calls[-1][1] == calls[0][1]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("id,visit,s,t\n" + "{},1,a;b,c\n", "id;visit;s;t\n" + "{};1;a;b,c\n"),
+        ("id,visit,s,t\n" + "{},1,a,b\n", "id,visit,t,s\n" + "{},1,a,b\n"),
+        ("id,visit,s,t\n" + "{},1,ab,c\n", "s,id,visit,t\n" + "a,{},1,bc\n"),
+    ],
+)
+def test_the_same_letters_are_other_cells_in_another_layout(tmp_path, ours, theirs):
+    (found, _), in_step = both_ways(tmp_path, ours.format(1), theirs.format(1))
+    assert in_step
+    assert [column["differing"] for column in found["columns"]] == [0, 0, 1, 1]
+
+
+def test_a_file_that_grows_is_read_in_the_plain_way(tmp_path, monkeypatch):
+    read = lines.blocks
+
+    def grown(file):
+        with file.path.open("a") as stream:
+            stream.write("99,1,a late row\n")
+        return read(file)
+
+    monkeypatch.setattr(lines, "blocks", grown)
+    found, _ = outcome(tmp_path, *[HEADER + "".join(ROWS)] * 2)
+    assert [side["only_rows"] for side in found["sides"]] == [1, 0]
 
 
 def test_the_same_text_is_another_number_under_another_decimal_mark(tmp_path):
@@ -129,15 +154,6 @@ def test_the_same_text_is_another_number_under_another_decimal_mark(tmp_path):
     (found, _), in_step = both_ways(tmp_path, a, b)
     assert in_step
     assert [column["differing"] for column in found["columns"]] == [0, 0, 30, 0]
-
-
-def test_long_rows_that_stand_together_are_spread_over_the_runs(tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK", 256)
-    sizes, table_of = [], lines.table_of
-    monkeypatch.setattr(lines, "table_of", lambda *a, **k: sizes.append(len(a[1])) or table_of(*a, **k))
-    text = HEADER + "".join(f"{n},1,{f'said {n} ' * (20 if n < 40 else 1)}\n" for n in range(400))
-    assert not any(column["differing"] for column in outcome(tmp_path, text, text)[0]["columns"])
-    assert max(sizes) < 2 * 256
 
 
 @settings(quick, max_examples=300)
@@ -150,13 +166,9 @@ def test_marks_stand_where_a_loop_finds_them(pieces):
     quoted = [text[: n + 1].count('"') % 2 == 1 for n in range(len(text))]
     assert list(map(marks.is_quoted, range(len(text)))) == quoted
     bare = [(n, letter) for n, letter in enumerate(text) if not quoted[n]]
-    assert marks.line_ends().tolist() == [n for n, letter in bare if letter == "\n"]
-    separators, places = [n for n, letter in bare if letter == ","], range(len(text) + 2)
-    for reach in 3, len(text):
-        limits = np.minimum(np.array(places) + reach, len(text))
-        assert np.minimum(marks.next_separators(np.array(places), limits), limits).tolist() == [
-            min([limits[place], *(n for n in separators if n >= place)]) for place in places
-        ]
+    for end in len(text), len(text) // 2:
+        ends = [(n, letter != ",") for n, letter in bare if letter in ",\n\r" and n < end]
+        assert list(zip(*marks.boundaries(end), strict=True)) == [(-1, True), *ends, (end, True)]
     assert marks.has_stray_quote() == any(
         letter == "a" and '"' in text[max(n - 1, 0) : n + 2] for n, letter in bare
     )

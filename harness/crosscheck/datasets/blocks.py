@@ -66,9 +66,9 @@ def _last_row_end(data: bytes, marks: Marks) -> int:
     return end
 
 
-def table_of(file: Delimited, rows: Vector, coded: Iterable[int] = (), width: int = 0) -> pa.Table:
-    """All text. Empty text stays, and only a bare NA can be null. `width` is for rows that are cut short."""
-    names = [str(n) for n in range(width or len(file.names))]
+def table_of(file: Delimited, rows: Vector, coded: Iterable[int], columns: Iterable[int]) -> pa.Table:
+    """All text, named by the numbers of the `columns`. Empty text stays, and only a bare NA can be null."""
+    names = list(map(str, columns))
     if rows[: len(BOM_UTF8)].tobytes() == BOM_UTF8:  # Arrow drops one, and this one belongs to a cell
         rows = np.concatenate([rows[: len(BOM_UTF8)], rows])
     batch = max(LONGEST_LINE, _BATCH_BYTES * len(names))
@@ -82,7 +82,7 @@ def table_of(file: Delimited, rows: Vector, coded: Iterable[int] = (), width: in
                 delimiter=file.layout.separator, newlines_in_values=True, ignore_empty_lines=len(names) > 1
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()) | {names[n]: _CODES for n in coded},
+                column_types=dict.fromkeys(names, pa.string()) | {str(n): _CODES for n in coded},
                 check_utf8=False,
                 null_values=["NA"],
                 strings_can_be_null=file.na_is_missing,

@@ -82,14 +82,14 @@ def _compare(
     ]
     key = [pairs[paired.index(both)] for both in keyed]
     found.key = [pair.name for pair in key]
-    rows = load(workshop, sources, pairs, key)
+    rows, settled = load(workshop, sources, pairs, key)
     for source, side in zip(sources, found.sides, strict=True):
         _note(found, ["title_rows"] if source.delimited and source.delimited.notes else [], side.file)
         _note(found, ["empty_rows"] if source.drops_empty else [], side.file)
     counts = [source.rows for source in sources]
     listing = Listing(key, pairs, workshop.folder if out else None)
     # The cells of a key are the same, unless a convention has paired them.
-    settled = () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
+    settled += () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
 
     def compared(pair: Pair) -> Cells:
         return Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))

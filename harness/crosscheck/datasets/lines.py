@@ -1,88 +1,101 @@
-"""A delimited file whose first columns are read at once, and whose rows can then be read in any order."""
+"""A delimited file whose columns of text are left unparsed, and can then be fetched for any rows."""
 
-from collections.abc import Iterator
-from itertools import pairwise, starmap
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 import pyarrow as pa
 
-from crosscheck.datasets.blocks import Block, Untidy, blocks, count_blocks, table_of
+from crosscheck.datasets.blocks import Block, Untidy, blocks, table_of
 from crosscheck.datasets.conversions import Vector, from_bytes
 from crosscheck.datasets.delimited import Delimited
-from crosscheck.datasets.parsed import Parsed, Part, Readers, part_of
-from crosscheck.datasets.vectors import Places, bytes_of, take
+from crosscheck.datasets.parsed import Parsed, Part, Readers, coded_in, part_of
+from crosscheck.datasets.vectors import bytes_of, take
 from crosscheck.datasets.workshop import Workshop
+
+_NEW_LINE = np.frombuffer(b"\n", "u1")
 
 
 class Lines:
-    """Each row goes with the line end before it, since the last may have none after it."""
+    """A cell goes with the separator or line end before it, since the last may have none after it."""
 
-    def __init__(self, workshop: Workshop, file: Delimited, readers: Readers) -> None:
-        width, starts = 1 + max(map(max, readers.values())), list[Vector]()
-
-        def read(block: Block) -> tuple[Vector, Part]:
-            own, table = _heads(file, block, width)
-            return block.start + own - 1, part_of(table, readers)
-
-        def parts() -> Iterator[Part]:
-            for own, part in workshop.each(read, blocks(file)):
-                starts.append(own)
-                yield part
-
-        self._file, self.heads = file, Parsed(parts(), None)
-        if not self.heads.num_rows:
-            raise Untidy
-        self._offsets = np.concatenate([*starts, [file.path.stat().st_size]])
-        self._offsets[0] = file.layout.start(file.path) - 1  # so that no line above the first row goes unread
-        self._mapped: pa.Array | None = None
+    def __init__(self, file: Delimited, texts: Sequence[int]) -> None:
+        self._file, self._texts = file, texts
+        with pa.memory_map(str(file.path)) as mapped:
+            self._data = np.frombuffer(mapped.read_buffer(), "u1")
+        self.runs: list[slice] = []  # the rows of each block
+        self._pieces: pa.Array = None
 
     def close(self) -> None:
         """Windows cannot delete a file that is mapped."""
-        self._mapped = None
+        del self._data, self._pieces
 
-    def runs(self, places: Places) -> Iterator[slice]:
-        """These rows, counted from 0, in as many runs of like size as the file has blocks."""
-        before = np.append(0, np.diff(self._offsets)[places].cumsum())
-        cuts = np.searchsorted(before, np.linspace(0, before[-1], count_blocks(self._file) + 1))
-        return starmap(slice, pairwise(cuts.tolist()))
+    def parse(self, workshop: Workshop, readers: Readers) -> Parsed:
+        """The other columns."""
+        columns, found = sorted(n for numbers in readers.values() for n in numbers), list[Vector]()
 
-    def table(self, places: Places) -> pa.Table:
-        if isinstance(places, slice):
-            start, end = self._offsets[places.start], self._offsets[places.stop]
-            count, rows = (
-                len(self._offsets[places]),
-                np.fromfile(self._file.path, "u1", end - start, offset=start),
-            )
-        else:
-            count, rows = len(places), bytes_of(take(self._all(), places))[1]
-        table = table_of(self._file, rows if count else np.frombuffer(b"\n", "u1"))
-        if table.num_rows != count:  # a carriage return alone has ended a row
+        def read(block: Block) -> tuple[Vector, Part]:
+            if block.start + block.end > len(self._data):  # the file has grown
+                raise Untidy
+            own, texts = _edges(block, len(self._file.names), _stretches(columns), _stretches(self._texts))
+            rows = _cut(self._between(own), np.arange(len(own)), own.shape[1])
+            return texts, part_of(self._table(rows, columns, coded_in(readers)), readers)
+
+        def parts() -> Iterator[Part]:
+            for edges, part in workshop.each(read, blocks(self._file)):
+                found.append(edges)
+                yield part
+
+        parsed = Parsed(parts(), None)
+        if not parsed.num_rows:
+            raise Untidy
+        self._pieces = self._between(np.concatenate(found))
+        self.runs = list(starmap(slice, pairwise(accumulate(map(len, found), initial=0))))
+        return parsed
+
+    def unparsed(self, places: Vector) -> pa.Array:
+        """For each of these rows, the line that a file of the text columns alone would have."""
+        return _cut(self._pieces, places, len(_stretches(self._texts)))
+
+    def is_laid_out_like(self, other: "Lines") -> bool:
+        """Whether the same unparsed line means the same cells in both."""
+        orders = np.argsort(self._texts), np.argsort(other._texts)
+        return self._file.layout.separator == other._file.layout.separator and np.array_equal(*orders)
+
+    def texts(self, unparsed: pa.Array) -> list[pa.ChunkedArray]:
+        table = self._table(unparsed, sorted(self._texts), ())
+        return [table[str(number)] for number in self._texts]
+
+    def _between(self, edges: Vector) -> pa.Array:
+        return from_bytes(edges.ravel(), self._data, np.ones(edges.size - 1, bool))
+
+    def _table(self, rows: pa.Array, columns: Sequence[int], coded: Sequence[int]) -> pa.Table:
+        table = table_of(self._file, np.append(bytes_of(rows)[1][1:], _NEW_LINE), coded, columns)
+        if table.num_rows != len(rows):
             raise Untidy
         return table
 
-    def _all(self) -> pa.Array:
-        if self._mapped is None:
-            with pa.memory_map(str(self._file.path)) as file:
-                data = np.frombuffer(file.read_buffer(), "u1")
-            self._mapped = from_bytes(self._offsets, data, np.ones(self.heads.num_rows, bool))
-        return self._mapped
+
+def _stretches(columns: Sequence[int]) -> list[int]:
+    """Where each stretch of neighbours starts and stops: 0, 2, 5, 6 for the columns 0, 1 and 5."""
+    return sorted(set(columns) ^ {n + 1 for n in columns})
 
 
-def _heads(file: Delimited, block: Block, width: int) -> tuple[Vector, pa.Table]:
-    """Where a block's rows start, and their first cells. A line with no separator joins the row above it."""
-    data, ends = block.checked(), block.marks.line_ends()
-    starts = np.append(0, ends[ends < block.end - 1] + 1)
-    stops = np.append(starts[1:], block.end)
-    cuts = block.marks.next_separators(starts, stops) + 1
-    is_row = cuts <= stops
-    starts, cuts, stops = starts[is_row], cuts[is_row], stops[is_row]
-    for _ in range(width - 1):
-        cuts = block.marks.next_separators(cuts, stops) + 1
-    if not len(starts) or (cuts > stops).any():
+def _edges(block: Block, width: int, *wanted: Sequence[int]) -> list[Vector]:
+    """For each row, the places in the file of the marks before some cells. Blank lines are passed over."""
+    block.checked()
+    places, ends_line = block.marks.boundaries(block.end)
+    lines = np.flatnonzero(ends_line)
+    is_row = np.diff(lines) == width
+    if not is_row.any() or not (is_row | (np.diff(places[lines]) == 1)).all():
         raise Untidy
-    bounds = np.stack([np.maximum(starts - 1, 0), cuts], axis=1).ravel()
-    pieces = from_bytes(bounds, data, np.ones(len(bounds) - 1, bool))
-    table = table_of(file, bytes_of(take(pieces, np.arange(0, len(bounds), 2)))[1], width=width + 1)
-    if table.num_rows != len(starts):
-        raise Untidy
-    return starts, table
+    firsts = lines[:-1][is_row, None]
+    return [(places.take(firsts + cells) + block.start).astype(np.int32) for cells in wanted]
+
+
+def _cut(pieces: pa.Array, rows: Vector, per_row: int) -> pa.Array:
+    """Every other piece of each row, joined."""
+    offsets, data = bytes_of(take(pieces, (rows[:, None] * per_row + np.arange(0, per_row, 2)).ravel()))
+    offsets = offsets[:: per_row // 2].copy()
+    data[offsets[:-1]] = _NEW_LINE
+    return from_bytes(offsets, data, np.ones(len(rows), bool))

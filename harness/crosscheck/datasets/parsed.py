@@ -18,14 +18,13 @@ from crosscheck.datasets.workshop import Workshop
 
 MOST_IN_MEMORY = 1 << 29  # bytes of a file
 Readers = Mapping[Writing, Sequence[int]]  # the numbers of the columns that are written in each way
-Columns = dict[int, Values]  # by their numbers
 
 
 class Part(NamedTuple):
     """Some rows."""
 
     empty: Vector  # which of them
-    columns: Columns
+    columns: dict[int, Values]
 
 
 class Parsed:
@@ -33,15 +32,11 @@ class Parsed:
         self._stem, self._runs = stem, dict[int, list[Values]]()
         self._empty: list[Vector] = []  # which rows of each part
         for empty_rows, columns in (part for part in parts if len(part.empty)):
-            self.add(columns)
+            for number, values in columns.items():
+                self.keep(number, values)
             self._empty.append(empty_rows)
         self.num_rows = sum(map(len, self._empty))
         self.empty_rows = sum(map(np.count_nonzero, self._empty))
-
-    def add(self, columns: Columns) -> None:
-        """Each at the end of its column."""
-        for number, values in columns.items():
-            self._keep(number, values)
 
     def runs(self, number: int) -> Iterator[Values]:
         if not self._stem:
@@ -54,7 +49,8 @@ class Parsed:
         for empty, run in zip(self._empty, self.runs(number), strict=True):
             yield run[np.flatnonzero(~empty)] if empty.any() else run
 
-    def _keep(self, number: int, values: Values) -> None:
+    def keep(self, number: int, values: Values) -> None:
+        """At the end of their column."""
         if not self._stem:
             self._runs.setdefault(number, []).append(values)
             return
@@ -69,10 +65,10 @@ def fits_in_memory(file: Delimited) -> bool:
 
 
 def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
-    coded = [number for writing, numbers in readers.items() if writing.coded for number in numbers]
+    coded, columns = coded_in(readers), range(len(file.names))
     try:
         parts = workshop.each(
-            lambda block: part_of(table_of(file, block.checked(), coded), readers), blocks(file)
+            lambda block: part_of(table_of(file, block.checked(), coded, columns), readers), blocks(file)
         )
         return Parsed(parts, None if fits_in_memory(file) else file.spare)
     except Untidy:
@@ -80,18 +76,18 @@ def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
         return parse(workshop, file, readers)
 
 
+def coded_in(readers: Readers) -> list[int]:
+    return [number for writing, numbers in readers.items() if writing.coded for number in numbers]
+
+
 def part_of(table: pa.Table, readers: Readers) -> Part:
-    return Part(_empty_rows(table), values_of(table, readers))
-
-
-def values_of(table: pa.Table, readers: Readers) -> Columns:
     """Columns that are read alike are read end to end, since each step has a cost of its own."""
-    rows, columns = table.num_rows, Columns()
+    rows, columns = table.num_rows, dict[int, Values]()
     for writing, numbers in readers.items() if rows else ():
         for some in [[number] for number in numbers] if writing.kind == "text" else [numbers]:
-            values = writing.read([chunk for number in some for chunk in table.column(number).chunks])
+            values = writing.read([chunk for number in some for chunk in table[str(number)].chunks])
             columns |= {number: values[n * rows : (n + 1) * rows] for n, number in enumerate(some)}
-    return columns
+    return Part(_empty_rows(table), columns)
 
 
 def _empty_rows(table: pa.Table) -> Vector:

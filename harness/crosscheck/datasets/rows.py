@@ -51,11 +51,3 @@ class Rows:
         if not len(self.only[0]):
             return slice(0, count), partners
         return np.flatnonzero(partners >= 0), partners[partners >= 0]
-
-    def follow_first(self) -> None:
-        """From now on the second side's paired rows stand in the order of the first's."""
-        if self._partners is not None:
-            found = self._partners >= 0
-            self._partners = (
-                None if found.all() else np.where(found, np.cumsum(found, dtype=np.int32) - 1, -1)
-            )
