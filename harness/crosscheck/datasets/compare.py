@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from crosscheck.common.errors import CrosscheckError, unknown
@@ -17,6 +18,7 @@ from crosscheck.datasets.formats import reading
 from crosscheck.datasets.listing import Listing, check_out
 from crosscheck.datasets.loading import load
 from crosscheck.datasets.order import try_another_order
+from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.source import SAS, SPSS, Column, Source, open_source
 from crosscheck.datasets.workshop import Progress, Workshop, open_workshop
 from crosscheck.record.datasets import ComparedColumn, Convention, Differences, Side
@@ -82,16 +84,20 @@ def _compare(
     ]
     key = [pairs[paired.index(both)] for both in keyed]
     found.key = [pair.name for pair in key]
-    rows, settled = load(workshop, sources, pairs, key)
+    rows, narrowed = load(workshop, sources, pairs, key)
     for source, side in zip(sources, found.sides, strict=True):
         _note(found, ["title_rows"] if source.delimited and source.delimited.notes else [], side.file)
         _note(found, ["empty_rows"] if source.drops_empty else [], side.file)
     counts = [source.rows for source in sources]
     listing = Listing(key, pairs, workshop.folder if out else None)
     # The cells of a key are the same, unless a convention has paired them.
-    settled += () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
+    settled = () if any(map(len, rows.missing)) or any(source.pads for source in sources) else key
 
     def compared(pair: Pair) -> Cells:
+        if pair in narrowed:
+            places = np.concatenate(narrowed[pair])
+            in_order = Rows([len(places)] * 2, None)
+            return compare_cells(pair, in_order, lambda own, a, b: listing.add(pair, places[own], a, b))
         return Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))
 
     columns = list(workshop.each(compared, pairs))

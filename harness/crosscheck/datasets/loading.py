@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from functools import partial, reduce
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,19 +20,16 @@ from crosscheck.datasets.parsed import Readers, fits_in_memory, parse
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.source import Source
 from crosscheck.datasets.values import Values
-from crosscheck.datasets.vectors import joined, spread, take
+from crosscheck.datasets.vectors import joined, take
 from crosscheck.datasets.workshop import Workshop
 
-
-class _Cells(NamedTuple):
-    places: Vector  # their rows
-    cells: pa.ChunkedArray
+# For a pair of columns that holds only some rows, side by side: the first side's places of those, in runs.
+Narrowed = dict[Pair, list[Vector]]
 
 
 def load(
     workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], key: Sequence[Pair]
-) -> tuple[Rows, list[Pair]]:
-    """Also gives the pairs of columns that are already known to be the same."""
+) -> tuple[Rows, Narrowed]:
     files = {n: source.delimited for n, source in enumerate(sources) if source.delimited}
     others = [pair for pair in pairs if pair not in key]
     workshop.steps += len(key) + sum(map(count_blocks, files.values()))
@@ -46,7 +42,7 @@ def load(
     drops_empty = bool(key) or sources[0].rows != sources[1].rows  # or else they are rows of missing values
     for n in files:
         sources[n].drops_empty = drops_empty and sources[n].table.empty_rows > 0
-    return _paired(workshop, sources, key), []
+    return _paired(workshop, sources, key), {}
 
 
 def _readers(pairs: Iterable[Pair], side: int) -> Readers:
@@ -76,7 +72,7 @@ def _in_step(
     files: Sequence[Delimited],
     pairs: Sequence[Pair],
     key: Sequence[Pair],
-) -> tuple[Rows, list[Pair]]:
+) -> tuple[Rows, Narrowed]:
     """Pair the rows first, and then fetch the text of the second file in the order of the first."""
     texts = [pair for pair in pairs if pair.kind == "text" and pair not in key]
     others = [pair for pair in pairs if pair.kind != "text" or pair in key]
@@ -87,31 +83,28 @@ def _in_step(
         rows = _paired(workshop, sources, key)
         if any(map(len, rows.missing)):  # such a row may be empty, and is then left out
             raise Untidy
-        found = list(workshop.each(partial(_unlike_texts, first, second, rows), first.runs))
-    same = []
-    for n, pair in enumerate(texts):
-        if not (runs := [unlike.pop(n) for unlike in found if n in unlike]):
-            same.append(pair)
-            continue
-        for operand, own in zip(pair.operands, zip(*runs, strict=True), strict=True):
-            places = np.concatenate([run.places for run in own])
-            cells = joined([chunk for run in own for chunk in run.cells.chunks])
-            # The other rows agree, and so count as missing on both sides.
-            operand.source.table.keep(
-                operand.column.number, Values(spread(cells, places, operand.source.rows))
-            )
-    return rows, same
+        narrowed = {pair: [np.empty(0, np.intp)] for pair in texts}
+        for places, unlike in workshop.each(partial(_unlike_texts, first, second, rows), first.runs):
+            for n, both in unlike.items():
+                narrowed[texts[n]].append(places)
+                for side, values in enumerate(both):
+                    sources[side].table.keep(numbers[side][n], values)
+    return rows, narrowed
 
 
-def _unlike_texts(first: Lines, second: Lines, rows: Rows, run: slice) -> dict[int, list[_Cells]]:
-    """For each text column that may differ in this run, the cells of both sides."""
+def _unlike_texts(
+    first: Lines, second: Lines, rows: Rows, run: slice
+) -> tuple[Vector, dict[int, list[Values]]]:
+    """The rows of this run that may differ, and both sides' cells in each text column that may."""
     ours, theirs = rows.among(run.start, run.stop - run.start)
-    places = [np.arange(run.start, run.stop)[ours], np.r_[theirs]]
-    unparsed = [first.unparsed(places[0]), second.unparsed(places[1])]
+    places = np.arange(run.start, run.stop)[ours]
+    unparsed = [first.unparsed(places), second.unparsed(np.r_[theirs])]
     if first.is_laid_out_like(second) and (same := to_numpy(pc.equal(*unparsed))).any():
         rest = np.flatnonzero(~same)
-        places, unparsed = [own[rest] for own in places], [take(own, rest) for own in unparsed]
-    if not len(places[0]):
-        return {}
-    columns = enumerate(zip(first.texts(unparsed[0]), second.texts(unparsed[1]), strict=True))
-    return {n: [_Cells(places[0], a), _Cells(places[1], b)] for n, (a, b) in columns if not a.equals(b)}
+        places, unparsed = places[rest], [take(own, rest) for own in unparsed]
+    columns = zip(first.texts(unparsed[0]), second.texts(unparsed[1]), strict=True) if len(places) else ()
+    return places, {
+        n: [Values(joined(a.chunks)), Values(joined(b.chunks))]
+        for n, (a, b) in enumerate(columns)
+        if not a.equals(b)
+    }
