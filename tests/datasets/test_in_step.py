@@ -1,4 +1,4 @@
-"""Two CSV files of free text are read in step. That must find just what reading each by itself finds."""
+"""Reading two CSV files in step must find just what reading each by itself finds."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crosscheck import CrosscheckError
-from crosscheck.datasets import blocks, lines, loading
+from crosscheck.datasets import blocks, lines, loading, narrowing
 from crosscheck.datasets.compare import compare_tables
 from crosscheck.datasets.marks import Marks
 from crosscheck.study.datasets import Dataset
@@ -35,6 +35,10 @@ def outcome(folder, *texts, progress=None):
     return asdict(found), (folder / "out.csv").read_bytes()
 
 
+def all_that_can_be_narrowed(pairs, key):
+    return [pair for pair in pairs if pair not in key and narrowing._is_exact(pair)]
+
+
 def both_ways(folder, *texts):
     """The outcome, and whether reading in step went through to the end."""
     finished, in_step = [], loading._in_step
@@ -45,9 +49,9 @@ def both_ways(folder, *texts):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "_BLOCK", 256)
-        patch.setattr(loading, "_is_mostly_free_text", lambda _: False)
+        patch.setattr(loading, "worth_narrowing", lambda *_: [])
         plain = outcome(folder, *texts)
-        patch.setattr(loading, "_is_mostly_free_text", lambda _: True)
+        patch.setattr(loading, "worth_narrowing", all_that_can_be_narrowed)
         patch.setattr(loading, "_in_step", watched)
         assert outcome(folder, *texts) == plain
     return plain, bool(finished)
@@ -77,7 +81,7 @@ def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
     ):
         b[place][column] = cell
     found, in_step = both_ways(tmp_path, data.draw(as_text(a)), data.draw(as_text(b)))
-    assert in_step or isinstance(found, str)
+    assert in_step or isinstance(found, str) or any(row[3] not in ("", "1") for row in [*a, *b])
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -101,6 +105,27 @@ def test_no_odd_line_is_passed_over(tmp_path, side, place, line):
     assert not in_step or found[0]["conventions"]["title_rows"]  # a last line may be a note
 
 
+@pytest.mark.parametrize(
+    ("shared", "ours", "theirs", "differing", "narrowed"),
+    [
+        ("7", "8", "9", 1, True),
+        ("7", "8", "", 1, True),
+        ("7", "8", "8.0", 0, True),
+        ("7", ".A", "", 0, False),
+        (".B", ".A", "", 1, False),
+        ("7", "0.333333", "0.3333333333", 0, False),
+        ("0.123456789012", "0.333333", "0.3333333333", 1, False),
+    ],
+)
+def test_a_late_cell_is_judged_by_its_whole_column(
+    tmp_path, monkeypatch, shared, ours, theirs, differing, narrowed
+):
+    monkeypatch.setattr("crosscheck.datasets.delimited.SAMPLE_BYTES", 0)
+    start = "id,visit,x\n" + "".join(f"{n},1,7\n" for n in range(40)) + f"98,1,{shared}\n"
+    (found, _), in_step = both_ways(tmp_path, f"{start}99,1,{ours}\n", f"{start}99,1,{theirs}\n")
+    assert (found["columns"][2]["differing"], in_step) == (differing, narrowed)
+
+
 def test_a_carriage_return_alone_ends_a_row(tmp_path):
     text = HEADER + "".join(ROWS)
     (found, _), in_step = both_ways(tmp_path, text, text.replace("study\n", "study\r", 7))
@@ -110,8 +135,8 @@ def test_a_carriage_return_alone_ends_a_row(tmp_path):
 
 def test_free_text_that_agrees_is_not_parsed_and_one_changed_letter_is_found(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK", 256)
-    parsed, texts, calls = [], lines.Lines.texts, []
-    monkeypatch.setattr(lines.Lines, "texts", lambda self, rows: parsed.extend(rows) or texts(self, rows))
+    parsed, cells, calls = [], lines.Lines.cells, []
+    monkeypatch.setattr(lines.Lines, "cells", lambda self, rows: parsed.extend(rows) or cells(self, rows))
     changed = "".join(ROWS[::-1]).replace("day 20 ", "Day 20 ")
     _, out = outcome(tmp_path, HEADER + "".join(ROWS), HEADER + changed, progress=lambda *c: calls.append(c))
     assert out.splitlines()[1:] == [

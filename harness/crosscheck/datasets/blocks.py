@@ -20,7 +20,7 @@ _CODES = pa.dictionary(pa.int32(), TEXT)
 
 
 class Untidy(Exception):
-    """A block is no table. The file has a fault, a line of blanks, or a stray quotation mark."""
+    """The quick way to read a file fails, as at a fault, a line of blanks or a stray quotation mark."""
 
 
 class Block(NamedTuple):

@@ -1,4 +1,4 @@
-"""A delimited file whose columns of text are left unparsed, and can then be fetched for any rows."""
+"""A delimited file some of whose columns are left unparsed, and can then be fetched for any rows."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, starmap
@@ -19,8 +19,8 @@ _NEW_LINE = np.frombuffer(b"\n", "u1")
 class Lines:
     """A cell goes with the separator or line end before it, since the last may have none after it."""
 
-    def __init__(self, file: Delimited, texts: Sequence[int]) -> None:
-        self._file, self._texts = file, texts
+    def __init__(self, file: Delimited, left: Sequence[int]) -> None:
+        self._file, self._left = file, left
         with pa.memory_map(str(file.path)) as mapped:
             self._data = np.frombuffer(mapped.read_buffer(), "u1")
         self.runs: list[slice] = []  # the rows of each block
@@ -37,9 +37,9 @@ class Lines:
         def read(block: Block) -> tuple[Vector, Part]:
             if block.start + block.end > len(self._data):  # the file has grown
                 raise Untidy
-            own, texts = _edges(block, len(self._file.names), _stretches(columns), _stretches(self._texts))
+            own, left = _edges(block, len(self._file.names), _stretches(columns), _stretches(self._left))
             rows = _cut(self._between(own), np.arange(len(own)), own.shape[1])
-            return texts, part_of(self._table(rows, columns, coded_in(readers)), readers)
+            return left, part_of(self._table(rows, columns, coded_in(readers)), readers)
 
         def parts() -> Iterator[Part]:
             for edges, part in workshop.each(read, blocks(self._file)):
@@ -54,17 +54,17 @@ class Lines:
         return parsed
 
     def unparsed(self, places: Vector) -> pa.Array:
-        """For each of these rows, the line that a file of the text columns alone would have."""
-        return _cut(self._pieces, places, len(_stretches(self._texts)))
+        """For each of these rows, the line that a file of the unparsed columns alone would have."""
+        return _cut(self._pieces, places, len(_stretches(self._left)))
 
     def is_laid_out_like(self, other: "Lines") -> bool:
         """Whether the same unparsed line means the same cells in both."""
-        orders = np.argsort(self._texts), np.argsort(other._texts)
+        orders = np.argsort(self._left), np.argsort(other._left)
         return self._file.layout.separator == other._file.layout.separator and np.array_equal(*orders)
 
-    def texts(self, unparsed: pa.Array) -> list[pa.ChunkedArray]:
-        table = self._table(unparsed, sorted(self._texts), ())
-        return [table[str(number)] for number in self._texts]
+    def cells(self, unparsed: pa.Array) -> list[pa.ChunkedArray]:
+        table = self._table(unparsed, sorted(self._left), ())
+        return [table[str(number)] for number in self._left]
 
     def _between(self, edges: Vector) -> pa.Array:
         return from_bytes(edges.ravel(), self._data, np.ones(edges.size - 1, bool))
