@@ -2,6 +2,8 @@
 
 python benchmarks/datasets.py --peer PYTHON          # PYTHON has datacompy
 python benchmarks/datasets.py --huge                 # 20 million rows under a cap of 4 GiB
+
+The tables are written with polars, which must be installed beside crosscheck.
 """
 
 import argparse
@@ -67,7 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", help="a Python that has datacompy")
     parser.add_argument("--huge", action="store_true")
-    parser.add_argument("--shapes", nargs="+", default=["long", "wide", "wider", "text", "notes"])
+    parser.add_argument("--shapes", nargs="+", default=["long", "wide", "wider", "text", "notes", "comments"])
     parser.add_argument("--formats", nargs="+", default=["parquet", "csv"])
     parser.add_argument("--rounds", type=int, default=9)
     args = parser.parse_args()
