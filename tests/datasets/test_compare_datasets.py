@@ -280,22 +280,30 @@ def test_an_odd_cell_far_down_a_wide_file(odd):
     assert differing(compare_datasets(*files)) == {"x70": 1}
 
 
-@pytest.mark.parametrize("whole", [3, 3000, 40_000])
 @pytest.mark.parametrize(
-    ("cells", "numbers", "faults"),
+    ("others", "cell", "number"),
     [
-        (["1,234", "2,5"], [1.234, 2.5], 0),
-        (["1,234", "2,5"], [1234, 25], 2),
-        (["1,234", "2.5"], [1234, 2.5], 0),
-        (["1,234", "2"], [1.234, 2], 1),
-        (["1,234"] * 4000, [1.234] * 4000, 4000),
+        (["7"] * 40_000 + ["1,2"], "1.500", "1500"),
+        (["2,5", "1.2"], "1,234", "1234"),
+        (["2,5", "1.2"], "1,234", "1.234"),
     ],
 )
-def test_a_decimal_mark_counts_below_any_number_of_whole_numbers(whole, cells, numbers, faults):
-    rows = (f"{n};{cell}" for n, cell in enumerate(["7"] * whole + cells))
-    frame = pa.table({"id": range(whole + len(cells)), "x": [7] * whole + numbers})
-    record = compare_datasets(text_file("a.csv", "\n".join(["id;x", *rows])), frame, "id")
-    assert differing(record).get("x", 0) == faults
+def test_a_late_or_mixed_decimal_mark_in_another_column_proves_nothing(others, cell, number):
+    rows = "id;x;y\n" + "".join(f"{n};7;{other}\n" for n, other in enumerate(others))
+    files = (text_file(f"{name}.csv", f"{rows}-1;{x};7\n") for name, x in (("a", cell), ("b", number)))
+    assert differing(compare_datasets(*files, "id")) == {"x": 1}
+
+
+@pytest.mark.parametrize("minus", "-−")
+def test_quoted_negative_numbers_stay_text(minus):
+    files = (text_file(f"{code}.csv", f'"id","code"\n1,"{minus}{code}"\n') for code in ("1.10", "1.1"))
+    assert differing(compare_datasets(*files, "id")) == {"code": 1}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode")
+def test_a_file_name_that_is_not_unicode():
+    files = (text_file(name, "id,s,t\n1,a,b\n") for name in ("caf\udce9.csv", "b.csv"))
+    assert compare_datasets(*files, "id").verdict == "agree"
 
 
 @pytest.mark.parametrize("mark", ".,")

@@ -36,7 +36,7 @@ def outcome(folder, *texts, progress=None):
 
 
 def all_that_can_be_narrowed(pairs, key):
-    return [pair for pair in pairs if pair not in key and narrowing._is_exact(pair)]
+    return [pair for pair in pairs if pair not in key and narrowing._looks_exact(pair)]
 
 
 def both_ways(folder, *texts):

@@ -25,9 +25,9 @@ SAMPLE_LINES = 30  # at the least, however long they are
 _CELLS_FOR_THE_MARK = 5000
 _CELLS_FOR_MISSING = 20_000
 _ROWS_FOR_QUOTES = 200
-_PLAIN_NUMBER = re.compile(r"[-+]?[\d.]*\d(?:[eE][-+]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"[-+−]?[\d.]*\d(?:[eE][-+−]?\d+)?")
 _MISSING_MARKS = {"", ".", "NA"}
-_FIGURES = re.compile(r"-?(?!0\d)[\d.,]+(?:[eE][-+]?\d+)?|\d{4}-\d\d-\d\d")
+_FIGURES = re.compile(r"[-−]?(?!0\d)[\d.,]+(?:[eE][-+−]?\d+)?|\d{4}-\d\d-\d\d")
 
 
 @dataclass
@@ -132,21 +132,9 @@ def _opened(path: Path, name: str, copy: Path, separator: str | None = None) -> 
     names = [""] * (len(header) == layout.width - 1) + [cell.strip() for cell in header]
     sample = [row for row in rows if len(row) == len(names)]
     cells = [cell for row in sample[: 3 + _CELLS_FOR_THE_MARK // len(names)] for cell in row]
-    marks = decimal_marks(cells) or _later_marks(path, separator)
-    return Delimited(name, path, spare, layout, names, sample, marks, _quoted(text, layout), notes)
-
-
-def _later_marks(path: Path, separator: str) -> set[str]:
-    """Below many whole numbers, the cells around the first that may have a decimal comma decide."""
-    between = f'[{re.escape(separator)}"\r\n]'
-    last_digits = re.compile(rf",\d+(?:{between}|\Z)".encode())
-    with path.open("rb") as stream:
-        while separator != "," and (data := stream.read(SAMPLE_BYTES) + stream.readline(LONGEST_LINE)):
-            if b"," in data and (found := last_digits.search(data)):
-                rest = data[data.rfind(b"\n", 0, found.start()) + 1 :].decode(errors="replace") + "\n"
-                if marks := decimal_marks(re.split(between, rest, maxsplit=_CELLS_FOR_THE_MARK)[:-1]):
-                    return marks
-    return set()
+    return Delimited(
+        name, path, spare, layout, names, sample, decimal_marks(cells), _quoted(text, layout), notes
+    )
 
 
 def _quoted(text: str, layout: Layout) -> set[int]:

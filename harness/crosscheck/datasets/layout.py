@@ -129,7 +129,7 @@ def _fault(row: Sequence[str], width: int) -> str:
 
 def holds_number(row: Sequence[str]) -> bool:
     """Past its first cell, as a row of a table does and a title seldom."""
-    return any(re.fullmatch(r" ?-?\d+([.,]\d+)?", cell) for cell in row[1:])
+    return any(re.fullmatch(r" ?[-−]?\d+([.,]\d+)?", cell) for cell in row[1:])
 
 
 def may_end_in_note(path: Path, layout: Layout) -> bool:

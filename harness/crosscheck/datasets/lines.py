@@ -1,5 +1,6 @@
 """A delimited file some of whose columns are left unparsed, and can then be fetched for any rows."""
 
+import os
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, starmap
 
@@ -21,7 +22,7 @@ class Lines:
 
     def __init__(self, file: Delimited, left: Sequence[int]) -> None:
         self._file, self._left = file, left
-        with pa.memory_map(str(file.path)) as mapped:
+        with pa.memory_map(os.fsencode(file.path)) as mapped:
             self._data = np.frombuffer(mapped.read_buffer(), "u1")
         self.runs: list[slice] = []  # the rows of each block
         self._pieces: pa.Array = None
@@ -90,6 +91,7 @@ def _edges(block: Block, width: int, *wanted: Sequence[int]) -> list[Vector]:
     if not is_row.any() or not (is_row | (np.diff(places[lines]) == 1)).all():
         raise Untidy
     firsts = lines[:-1][is_row, None]
+    # 32 bits are enough for a file that fits in memory.
     return [(places.take(firsts + cells) + block.start).astype(np.int32) for cells in wanted]
 
 

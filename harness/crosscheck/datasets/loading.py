@@ -24,7 +24,8 @@ def load(
 ) -> tuple[Rows, Narrowed]:
     files = {n: source.delimited for n, source in enumerate(sources) if source.delimited}
     workshop.steps += len(key) + sum(map(count_blocks, files.values()))
-    if key and sum(map(fits_in_memory, files.values())) == 2 and (exact := worth_narrowing(pairs, key)):
+    both_fit = len(files) == 2 and all(map(fits_in_memory, files.values()))
+    if key and both_fit and (exact := worth_narrowing(pairs, key)):
         workshop.steps += count_blocks(files[0])
         with suppress(Untidy):  # the plain way copes with it, or names the fault
             return _in_step(workshop, sources, [*files.values()], pairs, key, exact)
@@ -58,7 +59,7 @@ def _in_step(
     key: Sequence[Pair],
     exact: Sequence[Pair],
 ) -> tuple[Rows, Narrowed]:
-    """Pair the rows first, and then fetch the second file's `exact` columns in the order of the first."""
+    """Pair the rows first, and then parse the `exact` columns only where two partners' bytes differ."""
     ours, theirs = ([pair.operands[n].column.number for pair in exact] for n in (0, 1))
     others = set(pairs) - set(exact)
     with closing(Lines(files[0], ours)) as first, closing(Lines(files[1], theirs)) as second:

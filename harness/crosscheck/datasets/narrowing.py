@@ -24,13 +24,13 @@ _FRACTION = re.compile(r"[.,]\d")
 
 def worth_narrowing(pairs: Sequence[Pair], key: Sequence[Pair]) -> list[Pair]:
     """Those that are seldom rounded, if they are most of the columns or of the letters."""
-    exact = [pair not in key and _is_exact(pair) for pair in pairs]
+    exact = [pair not in key and _looks_exact(pair) for pair in pairs]
     sizes = [sum(map(len, pair.operands[0].column.sample)) for pair in pairs]
     pays = 2 * sum(exact) > len(pairs) or 2 * sum(compress(sizes, exact)) > sum(sizes)
     return list(compress(pairs, exact)) if pays else []
 
 
-def _is_exact(pair: Pair) -> bool:
+def _looks_exact(pair: Pair) -> bool:
     a, b = pair.operands
     has_fractions = pair.kind == "number" and _FRACTION.search(" ".join([*a.column.sample, *b.column.sample]))
     return pair.kind == "text" or (a.writing == b.writing and not has_fractions)
@@ -42,7 +42,7 @@ def narrow(workshop: Workshop, pairs: Sequence[Pair], first: Lines, second: Line
     def unlike(run: slice) -> tuple[Vector, dict[Pair, list[Values]]]:
         ours, theirs = rows.among(run.start, run.stop - run.start)
         places = np.arange(run.start, run.stop)[ours]
-        lines = [first.unparsed(places), second.unparsed(np.r_[theirs])]
+        lines = [first.unparsed(places), second.unparsed(np.r_[theirs])]  # r_ spells out a slice
         if first.is_laid_out_like(second) and (same := to_numpy(pc.equal(*lines))).any():
             rest = np.flatnonzero(~same)
             places, lines = places[rest], [take(own, rest) for own in lines]

@@ -52,7 +52,7 @@ def guess_kind(sample: Sequence[str]) -> Kind | None:
 def decimal_mark(sample: Sequence[str], file_marks: set[str]) -> str:
     """Empty if nothing proves one."""
     marks = (len(file_marks) > 1 and decimal_marks(filled(sample)[:_CELLS_TRIED])) or file_marks
-    return "," if marks == {","} else "." if marks else ""
+    return min(marks) if len(marks) == 1 else ""
 
 
 def as_numbers(cells: pa.Array, mark: str) -> Vector:
