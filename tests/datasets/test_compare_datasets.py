@@ -426,6 +426,16 @@ def test_the_command_hashes_for_a_record_and_imports_no_pandas(tmp_path):
         assert [side.sha256 for side in found_in(load_record("r.json")).sides] == hashes
 
 
+@pytest.mark.parametrize("row", [0, 63, 64, 199])
+def test_examples_have_their_keys_in_whichever_run_they_stand(monkeypatch, row):
+    monkeypatch.setattr("crosscheck.datasets.formats.parquet.RUN", 64)
+    a = pd.DataFrame({"k": range(200), "x": 0})
+    b = a.assign(x=a.k == row, k=a.k.replace(199 - row, -1)).astype(int)
+    found = found_in(compare_datasets(saved(a, "a.parquet"), saved(b, "b.parquet"), "k", show_values=True))
+    keys = [(example.kind, int(*example.key)) for example in found.examples]
+    assert keys == [("only", 199 - row), ("only", -1), ("cell", row)]
+
+
 def test_progress_counts_up_to_its_total():
     calls = []
     compare_datasets(saved(SUBJECTS, "a.csv"), SUBJECTS, "ID", progress=lambda *call: calls.append(call))

@@ -1,6 +1,6 @@
 """A key of any columns as one small number for each row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid
-from crosscheck.datasets.values import LONG
+from crosscheck.datasets.operands import Operand
+from crosscheck.datasets.values import LONG, Values
 from crosscheck.datasets.vectors import bytes_of, distinct, fullmatch, lengths, string
 
 _LONGEST_ID = 40
@@ -37,10 +38,12 @@ class Key:
         return all(np.count_nonzero(_seen(codes)) == len(codes) for codes in self.sides())
 
 
-def key_of(pair: Pair) -> Key:
+def key_of(pair: Pair, each: Callable[..., Iterable[Values]] = map) -> Key:
+    """`each` may read the two sides at the same time."""
+    sides = each(Operand.values, pair.operands)
     if pair.kind == "text":
-        return _of_texts(pair)
-    both = pair.alike(*(operand.values() for operand in pair.operands))
+        return _of_texts(pair, sides)
+    both = pair.alike(*sides)
     data = np.concatenate([values.data for values in both])
     missing, codes = np.isnan(data), _dense(_as_integers(data))
     if any(values.remainders is not None for values in both):
@@ -50,8 +53,8 @@ def key_of(pair: Pair) -> Key:
     return Key(codes, missing, len(both[0]))
 
 
-def _of_texts(pair: Pair) -> Key:
-    texts = [operand.texts(operand.values()) for operand in pair.operands]
+def _of_texts(pair: Pair, sides: Iterable[Values]) -> Key:
+    texts = [operand.texts(values) for operand, values in zip(pair.operands, sides, strict=True)]
     if any(operand.source.pads for operand in pair.operands):
         texts = [pc.ascii_rtrim(text, " ") for text in texts]
     if any(operand.source.blank_is_missing for operand in pair.operands):

@@ -51,14 +51,16 @@ class Listing:
     def examples(self, rows: Rows) -> Iterator[Example]:
         kinds: dict[Literal["only", "repeated", "missing"], list[Vector]]
         kinds = {"only": rows.only, "repeated": rows.repeated, "missing": rows.missing}
-        for side in 0, 1:
-            if any(len(places[side]) for places in kinds.values()):
-                columns = self._keys(side) if side else self._first_keys
-                for kind, places in kinds.items():
-                    keys = self._short_keys(side, columns, places[side][:_EXAMPLES])
-                    yield from (Example(kind, key, side=side) for key in keys)
-        for pair, found in [entry for entry in self._examples.items() if entry[1]][:_COLUMNS_WITH_EXAMPLES]:
-            keys = self._short_keys(0, self._first_keys, np.array([place for place, _, _ in found]))
+        odd = [(kind, side, places[side][:_EXAMPLES]) for side in (0, 1) for kind, places in kinds.items()]
+        cells = [entry for entry in self._examples.items() if entry[1]][:_COLUMNS_WITH_EXAMPLES]
+        shown = [[place for _, own, places in odd if own == side for place in places] for side in (0, 1)]
+        shown[0] += [place for _, found in cells for place, _, _ in found]
+        columns = {side: self._keys(side, max(places) + 1) for side, places in enumerate(shown) if places}
+        for kind, side, places in odd:
+            for key in self._short_keys(side, columns[side], places) if len(places) else ():
+                yield Example(kind, key, side=side)
+        for pair, found in cells:
+            keys = self._short_keys(0, columns[0], np.array([place for place, _, _ in found]))
             for key, (_, ours, theirs) in zip(keys, found, strict=True):
                 yield Example("cell", key, pair.name, (ours, theirs))
 
@@ -80,8 +82,8 @@ class Listing:
     def _first_keys(self) -> list[Values]:
         return self._keys(0)
 
-    def _keys(self, side: int) -> list[Values]:
-        return [pair.operands[side].values() for pair in self._key]
+    def _keys(self, side: int, rows: float = np.inf) -> list[Values]:
+        return [pair.operands[side].values(rows) for pair in self._key]
 
     def _key_texts(self, side: int, columns: Sequence[Values], places: Vector) -> list[pa.Array]:
         texts = [pair.operands[side].texts(c[places]) for pair, c in zip(self._key, columns, strict=True)]

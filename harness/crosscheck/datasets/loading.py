@@ -23,7 +23,7 @@ def load(
     workshop: Workshop, sources: Sequence[Source], pairs: Sequence[Pair], key: Sequence[Pair]
 ) -> tuple[Rows, Narrowed]:
     files = {n: source.delimited for n, source in enumerate(sources) if source.delimited}
-    workshop.steps += len(key) + sum(map(count_blocks, files.values()))
+    workshop.steps += 2 * len(key) + sum(map(count_blocks, files.values()))
     both_fit = len(files) == 2 and all(map(fits_in_memory, files.values()))
     if key and both_fit and (exact := worth_narrowing(pairs, key)):
         workshop.steps += count_blocks(files[0])
@@ -48,7 +48,7 @@ def _paired(workshop: Workshop, sources: Sequence[Source], key: Sequence[Pair]) 
     pa.default_memory_pool().release_unused()  # what the parser needed
     counts = [source.rows for source in sources]
     workshop.rows = max(counts)
-    return Rows(counts, reduce(Key.then, workshop.each(key_of, key)) if key else None)
+    return Rows(counts, reduce(Key.then, (key_of(pair, workshop.each) for pair in key)) if key else None)
 
 
 def _in_step(

@@ -62,8 +62,14 @@ class Operand:
             return any(run.remainders is not None for run in self.runs())
         return self.column.special is not None or self.source.suffix in STATISTICAL
 
-    def values(self) -> Values:
-        return Values.of_runs([*filter(len, self.runs())] or [self._read(pa.nulls(0, self.column.type))])
+    def values(self, rows: float = np.inf) -> Values:
+        """The whole column, or at least so many rows from its top."""
+        runs = []
+        for run in filter(len, self.runs()):
+            runs.append(run)
+            if (rows := rows - len(run)) <= 0:
+                break
+        return Values.of_runs(runs or [self._read(pa.nulls(0, self.column.type))])
 
     def runs(self) -> Iterator[Values]:
         """The column from top to bottom, in the pieces in which it is stored."""
