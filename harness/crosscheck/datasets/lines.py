@@ -21,7 +21,7 @@ class Lines:
     """A cell goes with the separator or line end before it, since the last may have none after it."""
 
     def __init__(self, file: Delimited, left: Sequence[int]) -> None:
-        self._file, self._left = file, left
+        self._file, self._left, self._left_stretches = file, left, _stretches(left)
         with pa.memory_map(os.fsencode(file.path)) as mapped:
             self._data = np.frombuffer(mapped.read_buffer(), "u1")
         self.runs: list[slice] = []  # the rows of each block
@@ -34,13 +34,14 @@ class Lines:
     def parse(self, workshop: Workshop, readers: Readers) -> Parsed:
         """The other columns."""
         columns, found = sorted(n for numbers in readers.values() for n in numbers), list[Vector]()
+        stretches, coded = _stretches(columns), coded_in(readers)
 
         def read(block: Block) -> tuple[Vector, Part]:
             if block.start + block.end > len(self._data):  # the file has grown
                 raise Untidy
-            own, left = _edges(block, len(self._file.names), _stretches(columns), _stretches(self._left))
+            own, left = _edges(block, len(self._file.names), stretches, self._left_stretches)
             rows = _cut(self._between(own), np.arange(len(own)), own.shape[1])
-            return left, part_of(self._table(rows, columns, coded_in(readers)), readers)
+            return left, part_of(self._table(rows, columns, coded), readers)
 
         def parts() -> Iterator[Part]:
             for edges, part in workshop.each(read, blocks(self._file)):
@@ -56,7 +57,7 @@ class Lines:
 
     def unparsed(self, places: Vector) -> pa.Array:
         """For each of these rows, the line that a file of the unparsed columns alone would have."""
-        return _cut(self._pieces, places, len(_stretches(self._left)))
+        return _cut(self._pieces, places, len(self._left_stretches))
 
     def is_laid_out_like(self, other: "Lines") -> bool:
         """Whether the same unparsed line means the same cells in both."""

@@ -51,14 +51,18 @@ class Listing:
     def examples(self, rows: Rows) -> Iterator[Example]:
         kinds: dict[Literal["only", "repeated", "missing"], list[Vector]]
         kinds = {"only": rows.only, "repeated": rows.repeated, "missing": rows.missing}
-        odd = [(kind, side, places[side][:_EXAMPLES]) for side in (0, 1) for kind, places in kinds.items()]
         cells = [entry for entry in self._examples.items() if entry[1]][:_COLUMNS_WITH_EXAMPLES]
-        shown = [[place for _, own, places in odd if own == side for place in places] for side in (0, 1)]
-        shown[0] += [place for _, found in cells for place, _, _ in found]
-        columns = {side: self._keys(side, max(places) + 1) for side, places in enumerate(shown) if places}
-        for kind, side, places in odd:
-            for key in self._short_keys(side, columns[side], places) if len(places) else ():
-                yield Example(kind, key, side=side)
+        shown = [[place for _, found in cells for place, _, _ in found], []]
+        columns = {0: self._first_keys} if cells and self._parts else {}  # `add` has read them whole
+        for side in 0, 1:
+            shown[side] += [place for places in kinds.values() for place in places[side][:_EXAMPLES]]
+            if not shown[side]:
+                continue
+            if side not in columns:
+                columns[side] = self._keys(side, max(shown[side]) + 1)
+            for kind, places in kinds.items():
+                keys = self._short_keys(side, columns[side], places[side][:_EXAMPLES])
+                yield from (Example(kind, key, side=side) for key in keys)
         for pair, found in cells:
             keys = self._short_keys(0, columns[0], np.array([place for place, _, _ in found]))
             for key, (_, ours, theirs) in zip(keys, found, strict=True):

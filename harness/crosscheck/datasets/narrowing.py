@@ -38,12 +38,13 @@ def _looks_exact(pair: Pair) -> bool:
 
 def narrow(workshop: Workshop, pairs: Sequence[Pair], first: Lines, second: Lines, rows: Rows) -> Narrowed:
     """Give each operand its cells in the rows that may differ."""
+    one_layout = first.is_laid_out_like(second)
 
     def unlike(run: slice) -> tuple[Vector, dict[Pair, list[Values]]]:
         ours, theirs = rows.among(run.start, run.stop - run.start)
         places = np.arange(run.start, run.stop)[ours]
         lines = [first.unparsed(places), second.unparsed(np.r_[theirs])]  # r_ spells out a slice
-        if first.is_laid_out_like(second) and (same := to_numpy(pc.equal(*lines))).any():
+        if one_layout and (same := to_numpy(pc.equal(*lines))).any():
             rest = np.flatnonzero(~same)
             places, lines = places[rest], [take(own, rest) for own in lines]
         if not len(places):
