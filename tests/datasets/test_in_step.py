@@ -81,7 +81,7 @@ def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
     ):
         b[place][column] = cell
     found, in_step = both_ways(tmp_path, data.draw(as_text(a)), data.draw(as_text(b)))
-    assert in_step or isinstance(found, str) or any(row[3] not in ("", "1") for row in [*a, *b])
+    assert in_step or isinstance(found, str) or any(row[3] == ".A" or row[3].isspace() for row in [*a, *b])
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -179,6 +179,13 @@ def test_the_same_text_is_another_number_under_another_decimal_mark(tmp_path):
     (found, _), in_step = both_ways(tmp_path, a, b)
     assert in_step
     assert [column["differing"] for column in found["columns"]] == [0, 0, 30, 0]
+
+
+def test_the_same_text_is_another_date_under_another_spelling(tmp_path):
+    a, b = (f"id,visit,day,note\n1,1,{day},a\n2,1,01/02/2020,b\n" for day in ("13/02/2020", "02/13/2020"))
+    (found, _), in_step = both_ways(tmp_path, a, b)
+    assert in_step
+    assert [column["differing"] for column in found["columns"]] == [0, 0, 1, 0]
 
 
 @settings(quick, max_examples=300)
