@@ -100,7 +100,10 @@ def _compare(
             return compare_cells(pair, in_order, lambda own, a, b: listing.add(pair, places[own], a, b))
         return Cells(pair) if pair in settled else compare_cells(pair, rows, partial(listing.add, pair))
 
-    columns = list(workshop.each(compared, pairs))
+    # The largest go first, so that no thread ends long after the others.
+    by_size = sorted(pairs, key=lambda pair: -sum(operand.column.size for operand in pair.operands))
+    done = {column.pair: column for column in workshop.each(compared, by_size)}
+    columns = [done[pair] for pair in pairs]
     found.paired_rows = rows.paired
     for n, side in enumerate(found.sides):
         side.rows, side.only_rows = counts[n], len(rows.only[n])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +12,10 @@ from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid
 from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.values import LONG, Values
-from crosscheck.datasets.vectors import bytes_of, distinct, fullmatch, lengths, string
+from crosscheck.datasets.vectors import RUN, bytes_of, distinct, fullmatch, lengths, string
 
 _LONGEST_ID = 40
+_FOLD = 256  # rows
 
 
 @dataclass
@@ -75,16 +77,25 @@ def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
     if not 0 < size <= _LONGEST_ID or any(text.null_count or (lengths(text) != size).any() for text in texts):
         return None
     ids = [data[offsets[0] :].reshape(-1, size) for offsets, data in map(bytes_of, texts)]
-    number, most = np.zeros(sum(map(len, ids)), np.int32), 1
-    for place in range(size):
-        letters = np.concatenate([side[:, place] for side in ids])
-        if (kinds := int(letters.max()) - int(least := letters.min()) + 1) > 1:
-            if (most := most * kinds) > LONG:
-                return None
-            number = number.astype(_width(most), copy=False)
-            number *= kinds
-            number += letters - least
+    extremes = np.concatenate([rows for side in ids for rows in _extremes(side)])
+    least = extremes.min(axis=0)
+    kinds = {place: int(span) + 1 for place, span in enumerate(extremes.max(axis=0) - least) if span}
+    if (most := prod(kinds.values())) > LONG:
+        return None
+    number, start = np.zeros(sum(map(len, ids)), _width(most)), 0
+    for run in (side[n : n + RUN] for side in ids for n in range(0, len(side), RUN)):
+        own = number[start : (start := start + len(run))]
+        for place, count in kinds.items():
+            own *= count
+            own += run[:, place] - least[place]
     return number
+
+
+def _extremes(rows: Vector) -> list[Vector]:
+    """A few rows with the same least and greatest in each place. NumPy is slow to go down short rows."""
+    whole, width = len(rows) // _FOLD * _FOLD, rows.shape[1]
+    folded = rows[:whole].reshape(-1, _FOLD * width)
+    return [rows[whole:], *(end(folded, axis=0).reshape(-1, width) for end in (np.min, np.max) if whole)]
 
 
 def _width(most: int) -> type:

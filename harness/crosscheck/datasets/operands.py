@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crosscheck.datasets import dates, written
+from crosscheck.datasets import dates, vectors, written
 from crosscheck.datasets.conversions import strings, to_numpy
 from crosscheck.datasets.digits import Digits, with_digits
 from crosscheck.datasets.source import Column, Kind, Source
@@ -62,11 +62,11 @@ class Operand:
             return any(run.remainders is not None for run in self.runs())
         return self.column.special is not None or self.source.suffix in STATISTICAL
 
-    def values(self, rows: float = np.inf) -> Values:
+    def values(self, rows: float = np.inf, viewed: bool = False) -> Values:
         """The whole column, or at least so many rows from its top."""
         runs = []
         for run in filter(len, self.runs()):
-            runs.append(run)
+            runs.append(Values(vectors.viewed(run.data)) if viewed and run.is_text else run)
             if (rows := rows - len(run)) <= 0:
                 break
         return Values.of_runs(runs or [self._read(pa.nulls(0, self.column.type))])

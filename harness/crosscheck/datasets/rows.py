@@ -23,6 +23,10 @@ class Rows:
         if key:
             self._pair(key)
 
+    @property
+    def are_shuffled(self) -> bool:
+        return self._partners is not None
+
     def _pair(self, key: Key) -> None:
         self.missing = [np.flatnonzero(side) for side in np.split(key.missing, [key.first_rows])]
         ours, theirs = key.sides()

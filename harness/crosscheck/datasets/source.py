@@ -34,6 +34,7 @@ class Column:
     special: "pa.Array | None" = None  # each row's special missing value
     value_labels: Mapping[float, str] = field(default_factory=dict)
     attributes: Mapping[str, str] = field(default_factory=dict)
+    size: int = 0  # in bytes, if it is yet to be read
     sample: Sequence[str] = ()  # the first cells of a written column
     quoted: bool = False  # its file marks it as text, though it holds numbers
 
@@ -84,7 +85,7 @@ def open_source(data: object, copy: Path, encoding: str | None, sheet: str | Non
             from crosscheck.datasets.formats.parquet import Parquet
 
             table = Parquet(path)
-            return _typed(str(path), ".parquet", table, [Described() for _ in table.schema])
+            return _typed(str(path), ".parquet", table, [Described(size=size) for size in table.sizes])
         if is_dataset(path):
             return _typed(str(path), suffix, *load(path, encoding))
         file = (
@@ -105,6 +106,6 @@ def _typed(name: str, suffix: str, table: Any, described: Sequence[Described]) -
         type = stored.type.value_type if factor else stored.type
         kinds: Iterator[Kind] = (kind for kind, tests in _KINDS.items() if any(test(type) for test in tests))
         column = Column(stored.name, n, next(kinds, "text"), type, factor, about.special_missing)
-        column.value_labels, column.attributes = about.value_labels, about.attributes
+        column.value_labels, column.attributes, column.size = about.value_labels, about.attributes, about.size
         columns.append(column)
     return Source(name, suffix, columns, table)

@@ -10,6 +10,7 @@ from crosscheck.datasets.conversions import Vector, from_numpy, strings, to_nump
 
 Places = Vector | slice  # of some rows
 TEXT = pa.large_string()  # one column may pass 2 GB
+VIEWS = pa.string_view()
 RUN = 1 << 16  # rows that fit the processor's cache, and outweigh the cost of a call
 
 
@@ -37,7 +38,24 @@ def fullmatch(cells: pa.Array, pattern: str) -> Vector:
 
 
 def take(array: pa.Array, places: Places) -> pa.Array:
-    return array[places] if isinstance(places, slice) else array.take(from_numpy(places))
+    if isinstance(places, slice):
+        return array[places]
+    if array.type != VIEWS:
+        return array.take(from_numpy(places))
+    valid, views, *letters = array.buffers()  # Arrow cannot take from these
+    taken = np.frombuffer(views, "V16", array.offset + len(array))[array.offset :].take(places)
+    if array.null_count:
+        flags = pa.Array.from_buffers(pa.bool_(), len(array), [None, valid], offset=array.offset)
+        valid = take(flags, places).buffers()[1]
+    return pa.Array.from_buffers(
+        VIEWS, len(places), [valid if array.null_count else None, pa.py_buffer(taken), *letters]
+    )
+
+
+def viewed(cells: pa.Array) -> pa.Array:
+    """Plain text as views, which are joined and shuffled while the letters stay where they are."""
+    fits = cells.type in (pa.string(), TEXT) and bytes_of(cells)[0][-1] < 2**31
+    return cells.cast(VIEWS) if fits else cells
 
 
 def spread(texts: pa.Array, places: Vector, rows: int) -> pa.Array:
@@ -59,7 +77,8 @@ def of_one_type(a: pa.Array, b: pa.Array) -> list[pa.Array]:
     if all(pa.types.is_dictionary(one.type) and len(one.dictionary) <= len(one) for one in (a, b)):
         both = joined([a, b])
         return [both[: len(a)], both[len(a) :]]
-    return [a, b] if a.type == b.type == pa.string() else [a.cast(TEXT), b.cast(TEXT)]
+    a = viewed(a) if b.type == VIEWS else a
+    return [a, b] if a.type == b.type in (pa.string(), VIEWS) else [a.cast(TEXT), b.cast(TEXT)]
 
 
 def distinct(*chunks: pa.Array) -> tuple[pa.Array, Vector]:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice, pairwise
+from operator import length_hint
 from pathlib import Path
 from threading import Event
 from typing import TypeVar
@@ -29,9 +30,9 @@ class Workshop:
         self.steps = self.rows = self._done = 0
 
     def each(self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
-        """The results in order. Each job counts as a step. Few are taken ahead, since they may be large."""
+        """The results in order. Each job counts as a step. Few of a stream are taken ahead: they may be large."""
         threads = max(1, min(usable_cores(), _MOST_THREADS, _ROWS_AT_ONCE // max(self.rows, 1)))
-        waiting = iter(jobs)
+        waiting, ahead = iter(jobs), length_hint(jobs) + 2 * threads
 
         def do_next(turn: Event, next_turn: Event) -> list[_Result]:
             """A job may be a block, which is best read by the thread that has it in its cache afterwards."""
@@ -45,13 +46,16 @@ class Workshop:
         (first := Event()).set()
         turns = pairwise(chain([first], iter(Event, None)))
         with ThreadPoolExecutor(threads, initializer=partial(np.seterr, all="ignore")) as pool:
-            begun = deque(pool.submit(do_next, *next(turns)) for _ in range(2 * threads))
-            while results := begun.popleft().result():
-                begun.append(pool.submit(do_next, *next(turns)))
-                self._done += 1
-                if self._progress:
-                    self._progress(min(self._done, self.steps), self.steps)
-                yield from results
+            begun = deque(pool.submit(do_next, *next(turns)) for _ in range(ahead))
+            try:
+                while results := begun.popleft().result():
+                    begun.append(pool.submit(do_next, *next(turns)))
+                    self._done += 1
+                    if self._progress:
+                        self._progress(min(self._done, self.steps), self.steps)
+                    yield from results
+            finally:
+                waiting = iter(())  # after a fault or an interrupt, no more are begun
 
 
 @contextmanager

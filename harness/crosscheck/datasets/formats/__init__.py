@@ -21,6 +21,7 @@ class Described:
     attributes: dict[str, str] = field(default_factory=dict)  # each that the format can hold, set or not
     value_labels: Mapping[float, str] = field(default_factory=dict)
     special_missing: "pa.Array | None" = None  # for each row: ".A", "missing 98" or null
+    size: int = 0  # in bytes, if it is yet to be read
 
     @staticmethod
     def spelt(value_labels: Mapping[float, str] | Mapping[str, str]) -> str:
