@@ -66,7 +66,9 @@ def _last_row_end(data: bytes, marks: Marks) -> int:
     return end
 
 
-def table_of(file: Delimited, rows: Vector, coded: Iterable[int], columns: Iterable[int]) -> pa.Table:
+def table_of(
+    file: Delimited, rows: Vector, coded: Iterable[int], columns: Iterable[int], has_quotes: bool = True
+) -> pa.Table:
     """All text, named by the numbers of the `columns`. Empty text stays, and only a bare NA can be null."""
     names = list(map(str, columns))
     if rows[: len(BOM_UTF8)].tobytes() == BOM_UTF8:  # Arrow drops one, and this one belongs to a cell
@@ -79,7 +81,10 @@ def table_of(file: Delimited, rows: Vector, coded: Iterable[int], columns: Itera
             pa.BufferReader(pa.py_buffer(rows)),
             pyarrow.csv.ReadOptions(column_names=names, block_size=batch, use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=file.layout.separator, newlines_in_values=True, ignore_empty_lines=len(names) > 1
+                delimiter=file.layout.separator,
+                quote_char=has_quotes and '"',
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=len(names) > 1,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()) | {str(n): _CODES for n in coded},

@@ -25,9 +25,10 @@ class Digits(NamedTuple):
 def with_digits(values: Values, cells: pa.Array, mark: str, digits: Digits) -> Values:
     """Long integers always keep theirs."""
     fine_from, printed, as_double = digits
-    size = abs(values.data)
-    if not (large := (size >= fine_from) & (size < np.inf)).any():
+    if not max(np.fmax.reduce(values.data, initial=0), -np.fmin.reduce(values.data, initial=0)) >= fine_from:
         return values
+    size = abs(values.data)
+    large = (size >= fine_from) & (size < np.inf)
     cells = in_plain_signs(cells, mark)
     doubtful = large & ((size >= LONG) | (lengths(cells) > SURE_DIGITS))
     if printed and doubtful.any():

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +13,8 @@ import pyarrow.compute as pc
 from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid
 from crosscheck.datasets.operands import Operand
-from crosscheck.datasets.values import LONG, Values
-from crosscheck.datasets.vectors import RUN, bytes_of, distinct, fullmatch, lengths, string
+from crosscheck.datasets.values import LONG, in_even_runs
+from crosscheck.datasets.vectors import TEXT, bytes_of, distinct, fullmatch, lengths, string
 
 _LONGEST_ID = 40
 _FOLD = 256  # rows
@@ -40,12 +42,11 @@ class Key:
         return all(np.count_nonzero(_seen(codes)) == len(codes) for codes in self.sides())
 
 
-def key_of(pair: Pair, each: Callable[..., Iterable[Values]] = map) -> Key:
+def key_of(pair: Pair, each: Callable[..., Iterable[Any]] = map) -> Key:
     """`each` may read the two sides at the same time."""
-    sides = each(Operand.values, pair.operands)
     if pair.kind == "text":
-        return _of_texts(pair, sides)
-    both = pair.alike(*sides)
+        return _of_texts(*each(partial(_texts, pair), pair.operands))
+    both = pair.alike(*each(Operand.values, pair.operands))
     data = np.concatenate([values.data for values in both])
     missing, codes = np.isnan(data), _dense(_as_integers(data))
     if any(values.remainders is not None for values in both):
@@ -55,17 +56,22 @@ def key_of(pair: Pair, each: Callable[..., Iterable[Values]] = map) -> Key:
     return Key(codes, missing, len(both[0]))
 
 
-def _of_texts(pair: Pair, sides: Iterable[Values]) -> Key:
-    texts = [operand.texts(values) for operand, values in zip(pair.operands, sides, strict=True)]
+def _texts(pair: Pair, own: Operand) -> list[pa.Array]:
+    texts = [own.texts(run) for _, run in in_even_runs(own.runs())]
     if any(operand.source.pads for operand in pair.operands):
         texts = [pc.ascii_rtrim(text, " ") for text in texts]
     if any(operand.source.blank_is_missing for operand in pair.operands):
         texts = [pc.fill_null(text, string("")) if text.null_count else text for text in texts]
+    return texts
+
+
+def _of_texts(first: Sequence[pa.Array], second: Sequence[pa.Array]) -> Key:
+    texts, first_rows = [*first, *second] or [pa.nulls(0, TEXT)], sum(map(len, first))
     if (number := _as_number(texts)) is not None:
-        return Key(_dense(number), np.zeros(len(number), bool), len(texts[0]))
+        return Key(_dense(number), np.zeros(len(number), bool), first_rows)
     labels, codes = distinct(*texts)
     blank = (lengths(labels) == 0) | ~is_valid(labels)
-    return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), len(texts[0]))
+    return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), first_rows)
 
 
 def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
@@ -77,13 +83,13 @@ def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
     if not 0 < size <= _LONGEST_ID or any(text.null_count or (lengths(text) != size).any() for text in texts):
         return None
     ids = [data[offsets[0] :].reshape(-1, size) for offsets, data in map(bytes_of, texts)]
-    extremes = np.concatenate([rows for side in ids for rows in _extremes(side)])
+    extremes = np.concatenate([rows for run in ids for rows in _extremes(run)])
     least = extremes.min(axis=0)
     kinds = {place: int(span) + 1 for place, span in enumerate(extremes.max(axis=0) - least) if span}
     if (most := prod(kinds.values())) > LONG:
         return None
     number, start = np.zeros(sum(map(len, ids)), _width(most)), 0
-    for run in (side[n : n + RUN] for side in ids for n in range(0, len(side), RUN)):
+    for run in ids:
         own = number[start : (start := start + len(run))]
         for place, count in kinds.items():
             own *= count

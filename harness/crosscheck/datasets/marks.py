@@ -11,20 +11,21 @@ from crosscheck.datasets.conversions import Vector
 class Marks:
     def __init__(self, data: bytes, separator: str) -> None:
         self._data, self._separator, self._found = data, separator, dict[str, Vector]()
-        self._quotes = self._where('"')
-        # A bit is set after an odd number of quotation marks: first within its word, then over all words.
-        self._inside = self._quotes.copy()
-        if self._quotes.any():
+        self.has_quotes = b'"' in data
+        self._quotes = self._inside = self._where('"') if self.has_quotes else np.zeros(1, "<u8")
+        if self.has_quotes:
+            # A bit is set after an odd number of quotation marks: first within its word, then over all words.
+            self._inside = self._quotes.copy()
             for step in 1, 2, 4, 8, 16, 32:
                 self._inside ^= self._inside << step
             self._inside[1:] ^= -np.bitwise_xor.accumulate(self._inside[:-1] >> 63)
 
     def is_quoted(self, place: int) -> bool:
-        return bool(int(self._inside[place // 64]) >> place % 64 & 1)
+        return self.has_quotes and bool(int(self._inside[place // 64]) >> place % 64 & 1)
 
     def has_stray_quote(self) -> bool:
         """Whether bare text touches a quotation mark. Arrow would read `"Severe" headache` without them."""
-        if not self._quotes.any():
+        if not self.has_quotes:
             return False
         beside = self._quotes << 1 | self._quotes >> 1
         beside[1:] |= self._quotes[:-1] >> 63

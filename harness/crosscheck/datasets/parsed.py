@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from crosscheck.datasets.blocks import Untidy, blocks, table_of
+from crosscheck.datasets.blocks import Block, Untidy, blocks, table_of
 from crosscheck.datasets.conversions import Vector, is_valid
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.operands import Writing
@@ -66,11 +66,12 @@ def fits_in_memory(file: Delimited) -> bool:
 
 def parse(workshop: Workshop, file: Delimited, readers: Readers) -> Parsed:
     coded, columns = coded_in(readers), range(len(file.names))
+
+    def read(block: Block) -> Part:
+        return part_of(table_of(file, block.checked(), coded, columns, block.marks.has_quotes), readers)
+
     try:
-        parts = workshop.each(
-            lambda block: part_of(table_of(file, block.checked(), coded, columns), readers), blocks(file)
-        )
-        return Parsed(parts, None if fits_in_memory(file) else file.spare)
+        return Parsed(workshop.each(read, blocks(file)), None if fits_in_memory(file) else file.spare)
     except Untidy:
         file.tidy_up()
         return parse(workshop, file, readers)
