@@ -23,6 +23,7 @@ FLOATS = st.one_of(
 )
 INTEGERS = st.one_of(st.integers(-3, 3), st.integers(2**53 - 2, 2**53 + 4), st.integers(-(2**63), 2**63 - 9))
 TEXTS = st.sampled_from(["", " ", "a", "A", "a ", "007", "7", "7.0", "é", "x,y", 'q"', "=1", "two\nlines"])
+TEXTS |= st.sampled_from(["longer than a view holds", "longer than a view holdS", "longer than"])
 KEYS = st.integers(0, 40)
 TYPES = {"x": pa.float64(), "n": pa.int64(), "s": pa.string()}
 KEY_PARTS = {
@@ -118,6 +119,7 @@ def written(folder, table):
 @pytest.fixture(autouse=True)
 def in_short_runs(monkeypatch):
     monkeypatch.setattr("crosscheck.datasets.values.RUN", 7)
+    monkeypatch.setattr("crosscheck.datasets.keys._FOLD", 2)
 
 
 @quick
@@ -144,6 +146,24 @@ def test_parquet_files_in_row_order(tmp_path, drawn):
     dataset = Dataset("d", tolerance=Tolerances({"*": tolerance}))
     found = compare_tables(tmp_path / "a.parquet", tmp_path / "b.parquet", dataset)
     assert counts(found) == tally(by_loop(a, b, tolerance, keyed=False)[0])
+    assert [column.name for column in found.columns] == ["k", *TYPES]
+
+
+@settings(quick, max_examples=60)
+@given(st.data(), st.lists(st.tuples(*[st.none() | TEXTS] * 2), min_size=1, max_size=30))
+def test_shuffled_text_however_it_is_stored(data, cells):
+    cells += [(ours, ours) for ours, _ in cells]
+
+    def frame(side):
+        order = data.draw(st.permutations(range(len(cells))))
+        type = data.draw(st.sampled_from([pa.string(), pa.large_string(), pa.string_view()]))
+        texts = pa.array(["cut off", *(cells[row][side] for row in order)], type)[1:]
+        cut = data.draw(st.integers(0, len(cells)))
+        texts = pa.chunked_array([texts[:cut], texts[cut:]])
+        return pa.table({"k": order, "s": texts.dictionary_encode() if cut % 4 == 1 else texts})
+
+    found = compare_tables(frame(0), frame(1), Dataset("d", ("k",)))
+    assert found.columns[1].differing == sum(ours != theirs for ours, theirs in cells)
 
 
 @quick

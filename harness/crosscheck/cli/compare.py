@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
 
 from crosscheck.cli import options
@@ -10,6 +11,7 @@ from crosscheck.common.machine import addresses_are_capped
 from crosscheck.comparing.files import compare
 from crosscheck.report import terminal
 from crosscheck.report.progress import progress_line
+from crosscheck.study.datasets import PARQUET
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against ours
     os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # or Arrow clears 2 MiB for each short column's buffer
-    if addresses_are_capped():  # Arrow's own allocator claims them by the gigabyte
+    # Arrow's own allocator claims addresses by the gigabyte, and Linux's reads Parquet in less memory.
+    only_parquet = all(path.suffix.lower() in PARQUET for path in args.files)
+    if addresses_are_capped() or (only_parquet and sys.platform == "linux"):
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     options.check_outputs(args)
     if args.out and args.out.resolve() in [

@@ -17,7 +17,7 @@ from crosscheck.datasets.operands import Operand
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.slack import Slack
 from crosscheck.datasets.values import MOMENT, Values, in_even_runs
-from crosscheck.datasets.vectors import RUN, TEXT, VIEWS, fullmatch, lengths
+from crosscheck.datasets.vectors import RUN, TEXT, fullmatch, lengths
 from crosscheck.datasets.written import as_numbers
 from crosscheck.judge.values import compare
 from crosscheck.record.datasets import Convention
@@ -43,7 +43,7 @@ class Cells:
 
 def compare_cells(pair: Pair, rows: Rows, listener: Listener | None = None) -> Cells:
     cells, found = Cells(pair), set[Reason]()
-    slack, second = Slack(pair), pair.operands[1].values(viewed=rows.are_shuffled)
+    slack, second = Slack(pair), pair.operands[1].values(to_shuffle=rows.are_shuffled)
     for start, first in in_even_runs(pair.operands[0].runs()):
         ours, theirs = rows.among(start, len(first))
         run = _Run(pair.alike(first[ours], second[theirs]), found)
@@ -95,11 +95,9 @@ def _are_same(a: Values, b: Values) -> Vector:
 
 def _equal(a: pa.Array, b: pa.Array) -> Vector:
     """Null is equal to null."""
-    if a.type != VIEWS:
-        if pa.chunked_array([a]).equals(pa.chunked_array([b])):  # an array's own method halts other threads
-            return np.ones(len(a), bool)
-        a, b = a.cast(TEXT), b.cast(TEXT)
-    return to_numpy(pc.equal(a, b)) | ~(is_valid(a) | is_valid(b))
+    if pa.chunked_array([a]).equals(pa.chunked_array([b])):  # an array's own method halts other threads
+        return np.ones(len(a), bool)
+    return to_numpy(pc.equal(a.cast(TEXT), b.cast(TEXT))) | ~(is_valid(a) | is_valid(b))
 
 
 def _largest(a: Vector, b: Vector) -> float:

@@ -43,12 +43,13 @@ class Pair:
         """Some values of each side, stored so that the same cells are equal."""
         if self.kind == "text":
             return list(map(Values, of_one_type(both[0].data, both[1].data)))
-        floats = [pa.types.is_floating(operand.column.type) for operand in self.operands]
-        if self.kind != "number" or all(floats):
-            return both
-        return [
-            one.with_long_digits() if is_float else one for one, is_float in zip(both, floats, strict=True)
-        ]
+        return list(map(self.exact, self.operands, both))
+
+    def exact(self, own: Operand, values: Values) -> Values:
+        """Floats get their long digits where the other side may hold long integers."""
+        floats = [operand for operand in self.operands if pa.types.is_floating(operand.column.type)]
+        meets_integers = self.kind == "number" and len(floats) == 1 and floats[0] is own
+        return values.with_long_digits() if meets_integers else values
 
 
 def named_columns(source: Source) -> tuple[list[Column], list[str]]:

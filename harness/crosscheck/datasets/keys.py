@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 from math import prod
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid
 from crosscheck.datasets.operands import Operand
-from crosscheck.datasets.values import LONG, in_even_runs
-from crosscheck.datasets.vectors import TEXT, bytes_of, distinct, fullmatch, lengths, string
+from crosscheck.datasets.values import LONG, Values, in_even_runs
+from crosscheck.datasets.vectors import PLAIN, TEXT, bytes_of, distinct, fullmatch, lengths, string
 
 _LONGEST_ID = 40
 _FOLD = 256  # rows
@@ -42,36 +42,45 @@ class Key:
         return all(np.count_nonzero(_seen(codes)) == len(codes) for codes in self.sides())
 
 
-def key_of(pair: Pair, each: Callable[..., Iterable[Any]] = map) -> Key:
+def key_of(pair: Pair, each: Callable[..., Iterable[list[Values]]] = map) -> Key:
     """`each` may read the two sides at the same time."""
-    if pair.kind == "text":
-        return _of_texts(*each(partial(_texts, pair), pair.operands))
-    both = pair.alike(*each(Operand.values, pair.operands))
-    data = np.concatenate([values.data for values in both])
-    missing, codes = np.isnan(data), _dense(_as_integers(data))
-    if any(values.remainders is not None for values in both):
-        labels, rest = distinct(*(values.rest for values in both))
-        codes = _combined(codes, rest)
-        missing &= (~is_valid(labels) | fullmatch(labels, r"\..*"))[rest]  # .A is missing, and a word is not
-    return Key(codes, missing, len(both[0]))
+    first, second = each(partial(_runs, pair), pair.operands)
+    if not (runs := [*first, *second]):
+        return Key(np.empty(0, np.int32), np.empty(0, bool), 0)
+    codes, missing = _of_texts([run.data for run in runs]) if pair.kind == "text" else _of_values(runs)
+    return Key(codes, missing, sum(map(len, first)))
 
 
-def _texts(pair: Pair, own: Operand) -> list[pa.Array]:
-    texts = [own.texts(run) for _, run in in_even_runs(own.runs())]
+def _runs(pair: Pair, own: Operand) -> list[Values]:
+    runs = [run for _, run in in_even_runs(own.runs())]
+    if pair.kind != "text":
+        return [pair.exact(own, run) for run in runs]
+    texts = [
+        run.data if run.data.type in PLAIN and not run.data.null_count else own.texts(run) for run in runs
+    ]
     if any(operand.source.pads for operand in pair.operands):
         texts = [pc.ascii_rtrim(text, " ") for text in texts]
     if any(operand.source.blank_is_missing for operand in pair.operands):
         texts = [pc.fill_null(text, string("")) if text.null_count else text for text in texts]
-    return texts
+    return list(map(Values, texts))
 
 
-def _of_texts(first: Sequence[pa.Array], second: Sequence[pa.Array]) -> Key:
-    texts, first_rows = [*first, *second] or [pa.nulls(0, TEXT)], sum(map(len, first))
+def _of_values(runs: Sequence[Values]) -> tuple[Vector, Vector]:
+    codes = _dense(_as_integers([run.data for run in runs]))
+    missing = np.concatenate([run.no_value for run in runs])
+    if any(run.remainders is not None for run in runs):
+        labels, rest = distinct(*(run.rest for run in runs))
+        codes = _combined(codes, rest)
+        missing &= (~is_valid(labels) | fullmatch(labels, r"\..*"))[rest]  # .A is missing, and a word is not
+    return codes, missing
+
+
+def _of_texts(texts: Sequence[pa.Array]) -> tuple[Vector, Vector]:
     if (number := _as_number(texts)) is not None:
-        return Key(_dense(number), np.zeros(len(number), bool), first_rows)
-    labels, codes = distinct(*texts)
+        return _dense(number), np.zeros(len(number), bool)
+    labels, codes = distinct(*(text.cast(TEXT) for text in texts))
     blank = (lengths(labels) == 0) | ~is_valid(labels)
-    return Key(codes, blank[codes] if blank.any() else np.zeros(len(codes), bool), first_rows)
+    return codes, blank[codes] if blank.any() else np.zeros(len(codes), bool)
 
 
 def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
@@ -79,7 +88,7 @@ def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
 
     That takes a third of the time of hashing them. None for other texts.
     """
-    size = len(texts[0][0].as_buffer() or b"") if len(texts[0]) else 0
+    size = len(texts[0][0].as_buffer() or b"")
     if not 0 < size <= _LONGEST_ID or any(text.null_count or (lengths(text) != size).any() for text in texts):
         return None
     ids = [data[offsets[0] :].reshape(-1, size) for offsets, data in map(bytes_of, texts)]
@@ -88,9 +97,8 @@ def _as_number(texts: Sequence[pa.Array]) -> Vector | None:
     kinds = {place: int(span) + 1 for place, span in enumerate(extremes.max(axis=0) - least) if span}
     if (most := prod(kinds.values())) > LONG:
         return None
-    number, start = np.zeros(sum(map(len, ids)), _width(most)), 0
-    for run in ids:
-        own = number[start : (start := start + len(run))]
+    number: Vector = np.zeros(sum(map(len, ids)), _width(most))
+    for run, own in zip(ids, np.split(number, [*accumulate(map(len, ids[:-1]))]), strict=True):
         for place, count in kinds.items():
             own *= count
             own += run[:, place] - least[place]
@@ -108,11 +116,12 @@ def _width(most: int) -> type:
     return np.int32 if most < 2**31 else np.int64
 
 
-def _as_integers(data: Vector) -> Vector:
-    if data.dtype.kind != "f":
-        return data.view(np.int64)
-    if ((integers := data.astype(np.int32)) == data).all():
-        return integers
+def _as_integers(runs: Sequence[Vector]) -> Vector:
+    if runs[0].dtype.kind != "f":
+        return np.concatenate(runs).view(np.int64)
+    if all((run.astype(np.int32) == run).all() for run in runs):
+        return np.concatenate(runs, dtype=np.int32, casting="unsafe")
+    data = np.concatenate(runs)
     return np.where(np.isnan(data), np.nan, data + 0.0).view(np.int64)  # one NaN, and one zero
 
 

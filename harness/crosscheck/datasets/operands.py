@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crosscheck.datasets import dates, vectors, written
+from crosscheck.datasets import dates, written
 from crosscheck.datasets.conversions import strings, to_numpy
 from crosscheck.datasets.digits import Digits, with_digits
 from crosscheck.datasets.source import Column, Kind, Source
 from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
-from crosscheck.datasets.vectors import TEXT, distinct, joined, string, take
+from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, take
 from crosscheck.study.datasets import STATISTICAL, WORKBOOKS
 
 
@@ -62,11 +62,11 @@ class Operand:
             return any(run.remainders is not None for run in self.runs())
         return self.column.special is not None or self.source.suffix in STATISTICAL
 
-    def values(self, rows: float = np.inf, viewed: bool = False) -> Values:
+    def values(self, rows: float = np.inf, to_shuffle: bool = False) -> Values:
         """The whole column, or at least so many rows from its top."""
         runs = []
         for run in filter(len, self.runs()):
-            runs.append(Values(vectors.viewed(run.data)) if viewed and run.is_text else run)
+            runs.append(run.viewed() if to_shuffle else run)
             if (rows := rows - len(run)) <= 0:
                 break
         return Values.of_runs(runs or [self._read(pa.nulls(0, self.column.type))])
@@ -113,7 +113,7 @@ class Operand:
 
     def _read_codes(self, cells: pa.Array) -> Values:
         labels, codes = cells.dictionary, cells.indices
-        if labels.type == pa.string_view():  # polars's, from which Arrow cannot take
+        if labels.type == VIEWS:  # polars's, from which Arrow cannot take
             labels = labels.cast(TEXT)
         if len(labels) > len(cells):  # many chunks may share them
             return self._read(labels.take(codes))

@@ -42,9 +42,11 @@ class Rows:
         self._partners = partners = place.take(ours)
         found = partners >= 0
         self.paired = int(np.count_nonzero(found))
-        alone = np.ones(len(theirs) + 1, bool)
-        alone[partners] = False
-        self.only = [np.flatnonzero(~found), np.flatnonzero(alone[:-1])]
+        self.only = [np.flatnonzero(~found), _NONE]
+        if self.paired < len(theirs):
+            alone = np.ones(len(theirs) + 1, bool)
+            alone[partners] = False
+            self.only[1] = np.flatnonzero(alone[:-1])
 
     def among(self, start: int, count: int) -> tuple[Places, Places]:
         """Which of some rows of the first side have a partner, counted from `start`, and those partners."""

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid, strings, to_numpy
-from crosscheck.datasets.vectors import RUN, TEXT, Places, joined, spread, take
+from crosscheck.datasets.vectors import PLAIN, RUN, TEXT, VIEWS, Places, joined, spread, take, viewed
 
 LONG = 2**53  # from here on a double no longer holds each integer
 MOMENT = np.dtype("datetime64[us]")
@@ -25,7 +25,7 @@ _FARTHEST = 2.0**62  # microseconds from 1970
 
 @dataclass
 class Values:
-    data: Any  # Arrow's text, plain or as codes, or NumPy's doubles or moments
+    data: Any  # Arrow's text, plain or as views or codes, or NumPy's doubles or moments
     remainders: "pa.Array | None" = None
 
     def __post_init__(self) -> None:
@@ -60,6 +60,9 @@ class Values:
     @property
     def rest(self) -> pa.Array:
         return pa.nulls(len(self), TEXT) if self.remainders is None else self.remainders
+
+    def viewed(self) -> "Values":
+        return Values(viewed(self.data)) if self.is_text else self
 
     def keeping(self, texts: pa.Array, places: Vector) -> "Values":
         """With `texts` as the remainders at `places`, where there are none yet."""
@@ -139,9 +142,9 @@ def counted(numbers: Vector, origin: str, unit: int) -> Vector:
 
 def spelt(cells: pa.Array) -> pa.Array:
     """Text of any of Arrow's types, decimals, and what is not compared in a way of its own, such as lists."""
-    if cells.type in (pa.string(), TEXT):
+    if cells.type in PLAIN:
         return cells
-    if cells.type in (pa.string_view(), pa.null()) or pa.types.is_decimal(cells.type):
+    if cells.type in (VIEWS, pa.null()) or pa.types.is_decimal(cells.type):
         return cells.cast(TEXT)
     return strings([_spelt(cell) for cell in cells.to_pylist()])
 

@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crosscheck.datasets.conversions import Vector, from_numpy, strings, to_numpy
+from crosscheck.datasets.conversions import Vector, from_bytes, from_numpy, is_valid, strings, to_numpy
 
 Places = Vector | slice  # of some rows
 TEXT = pa.large_string()  # one column may pass 2 GB
+PLAIN = (pa.string(), TEXT)
 VIEWS = pa.string_view()
 RUN = 1 << 16  # rows that fit the processor's cache, and outweigh the cost of a call
 
@@ -38,24 +39,27 @@ def fullmatch(cells: pa.Array, pattern: str) -> Vector:
 
 
 def take(array: pa.Array, places: Places) -> pa.Array:
-    if isinstance(places, slice):
-        return array[places]
-    if array.type != VIEWS:
-        return array.take(from_numpy(places))
-    valid, views, *letters = array.buffers()  # Arrow cannot take from these
-    taken = np.frombuffer(views, "V16", array.offset + len(array))[array.offset :].take(places)
-    if array.null_count:
-        flags = pa.Array.from_buffers(pa.bool_(), len(array), [None, valid], offset=array.offset)
-        valid = take(flags, places).buffers()[1]
-    return pa.Array.from_buffers(
-        VIEWS, len(places), [valid if array.null_count else None, pa.py_buffer(taken), *letters]
-    )
+    if not isinstance(places, slice):
+        return _take_views(array, places) if array.type == VIEWS else array.take(from_numpy(places))
+    cut = array[places]
+    # Arrow's casts of a slice of text spend time on all the rows before it too.
+    return from_bytes(*bytes_of(cut), is_valid(cut)) if cut.offset and cut.type in PLAIN else cut
 
 
 def viewed(cells: pa.Array) -> pa.Array:
     """Plain text as views, which are joined and shuffled while the letters stay where they are."""
-    fits = cells.type in (pa.string(), TEXT) and bytes_of(cells)[0][-1] < 2**31
-    return cells.cast(VIEWS) if fits else cells
+    return cells.cast(VIEWS) if cells.type in PLAIN and bytes_of(cells)[0][-1] < 2**31 else cells
+
+
+def _take_views(cells: pa.Array, places: Vector) -> pa.Array:
+    """Arrow cannot."""
+    bits, views, *letters = cells.buffers()
+    taken = np.frombuffer(views, "V16", cells.offset + len(cells))[cells.offset :].take(places)
+    valid = None
+    if cells.null_count:
+        flags = pa.Array.from_buffers(pa.bool_(), len(cells), [None, bits], offset=cells.offset)
+        valid = take(flags, places).buffers()[1]
+    return pa.Array.from_buffers(VIEWS, len(places), [valid, pa.py_buffer(taken), *letters])
 
 
 def spread(texts: pa.Array, places: Vector, rows: int) -> pa.Array:
@@ -78,7 +82,8 @@ def of_one_type(a: pa.Array, b: pa.Array) -> list[pa.Array]:
         both = joined([a, b])
         return [both[: len(a)], both[len(a) :]]
     a = viewed(a) if b.type == VIEWS else a
-    return [a, b] if a.type == b.type in (pa.string(), VIEWS) else [a.cast(TEXT), b.cast(TEXT)]
+    is_alike = a.type == b.type and a.type in (*PLAIN, VIEWS)
+    return [a, b] if is_alike else [a.cast(TEXT), b.cast(TEXT)]
 
 
 def distinct(*chunks: pa.Array) -> tuple[pa.Array, Vector]:

@@ -30,7 +30,7 @@ class Workshop:
         self.steps = self.rows = self._done = 0
 
     def each(self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Iterator[_Result]:
-        """The results in order. Each job counts as a step. Few of a stream are taken ahead: they may be large."""
+        """The results in order. Each job counts as a step. A stream is taken only a little ahead."""
         threads = max(1, min(usable_cores(), _MOST_THREADS, _ROWS_AT_ONCE // max(self.rows, 1)))
         waiting, ahead = iter(jobs), length_hint(jobs) + 2 * threads
 
