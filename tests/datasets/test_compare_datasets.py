@@ -96,14 +96,16 @@ def test_what_r_writes():
         at = as.POSIXct("2020-01-31 10:30:00", tz = "UTC") + 0:2)
         saveRDS(d, "d.rds"); write.csv(d, "d.csv"); write.csv2(d, "d2.csv")
         write.table(d, "d.tsv", sep = "\t")
-        saveRDS(1:3, "vector.rds"); d$country[1] <- NA; saveRDS(d, "lost.rds")"""
+        saveRDS(1:3, "vector.rds"); d$country[1] <- NA; saveRDS(d, "lost.rds")
+        write.csv(d, "lost.csv")"""
     subprocess.run(["Rscript", text_file("write.R", script)], check=True)
     for name in "d.csv", "d2.csv":
         record = compare_datasets("d.rds", name, "id")
         assert record.verdict == "agree"
         assert {"printed_digits", "row_numbers", "factor_labels"} <= found_in(record).conventions.keys()
     assert compare_datasets("d.rds", "d.tsv").verdict == "agree"
-    assert differing(compare_datasets("lost.rds", "d.csv")) == {"country": 1}
+    for ours, theirs in ("lost.rds", "d.csv"), ("lost.csv", "d.rds"), ("lost.csv", "d.csv"):
+        assert differing(compare_datasets(ours, theirs, "id")) == {"country": 1}
     with pytest.raises(CrosscheckError, match="holds no data frame"):
         compare_datasets("vector.rds", "d.csv")
 
@@ -252,6 +254,11 @@ def test_an_odd_cell_far_below_measurements(missing, last, x, s, faults):
     [
         ("x,s\n1,NA\n,a\n", "x,s\n1,\n,a\n", "disagree"),  # this file's missing value is not NA
         ("x,s\n1,NA\nNA,a\n", "x,s\n1,\n,a\n", "agree"),
+        ('x,s\nNA,"a"\n1,NA\n', "x,s\n,a\n1,NA\n", "disagree"),  # its text would have quotation marks
+        ('x,s\nNA,"a"\n1,NA\n', "x,s\n,a\n1,\n", "agree"),
+        ('x,s\n1,"a, b"\n1,NA\n', 'x,s\n1,"a, b"\n1,"NA"\n', "agree"),  # these marks were needed
+        ('x,s\n1.500,"1,2"\n2,"1,2,3"\n', 'x,s\n1500,"1,2"\n2,"1,2,3"\n', "disagree"),  # lists
+        ('x,s\n1.500,"1,2"\n2,"1,2,3"\n', 'x,s\n1.5,"1,2"\n2,"1,2,3"\n', "agree"),
         ('x,s\n1,"1.10"\n', "x,s\n1,1.1\n", "disagree"),
         ('"x","s"\n"1","1.10"\n', "x,s\n1,1.1\n", "agree"),
         ('x,s\n1,"5"\n2,6\n', "x,s\n1,5.0\n2,6.0\n", "agree"),

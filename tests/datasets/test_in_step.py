@@ -84,6 +84,13 @@ def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
     assert in_step or isinstance(found, str) or any(row[3] == ".A" or row[3].isspace() for row in [*a, *b])
 
 
+def test_a_bare_na_is_read_in_the_way_of_its_own_file(tmp_path):
+    missing, text = 'id,visit,note,x\n"p",1,NA,1.5\n"p",2,a,NA\n', "id,visit,note,x\np,1,NA,1.5\np,2,a,\n"
+    (found, _), in_step = both_ways(tmp_path, missing, text)
+    assert in_step
+    assert [column["differing"] for column in found["columns"]] == [0, 0, 1, 0]
+
+
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize("place", [0, 14, 30])
 @pytest.mark.parametrize(

@@ -26,6 +26,9 @@ _CELLS_FOR_THE_MARK = 5000
 _CELLS_FOR_MISSING = 20_000
 _ROWS_FOR_QUOTES = 200
 _PLAIN_NUMBER = re.compile(r"[-+−]?[\d.]*\d(?:[eE][-+−]?\d+)?")
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+_QUOTED_WORD = re.compile(r'"[\w.-]+"')
+_LIST = re.compile(r"(?!\d{1,3}(?:,\d{2,3})*,\d{3}$)\d+(?:,\d+){2,}")  # and no number in groups
 _MISSING_MARKS = {"", ".", "NA"}
 _FIGURES = re.compile(r"[-−]?(?!0\d)[\d.,]+(?:[eE][-+−]?\d+)?|\d{4}-\d\d-\d\d")
 
@@ -40,6 +43,7 @@ class Delimited:
     sample: list[list[str]]
     marks: set[str]  # the decimal marks that the sample proves
     quoted: set[int]  # columns of numbers in quotation marks, in a file that leaves others bare
+    quotes_text: bool  # even where it need not, so that a bare NA is no text
     notes: int  # rows above the header and below the table
 
     def __post_init__(self) -> None:
@@ -51,6 +55,7 @@ class Delimited:
             for cell in cells & _MISSING_MARKS
         }
         self.na_is_missing = "NA" in shown or not shown
+        self.na_may_be_text = not (self.na_is_missing and self.quotes_text)
 
     def tidy_up(self) -> None:
         """Raise for the first faulty row, or else read a copy from now on. Both are slow."""
@@ -131,10 +136,18 @@ def _opened(path: Path, name: str, copy: Path, separator: str | None = None) -> 
     # R's write.table gives its row names no heading.
     names = [""] * (len(header) == layout.width - 1) + [cell.strip() for cell in header]
     sample = [row for row in rows if len(row) == len(names)]
-    cells = [cell for row in sample[: 3 + _CELLS_FOR_THE_MARK // len(names)] for cell in row]
+    below = "".join(text.split("\n", layout.head_lines)[layout.head_lines :])
+    quotes_text = any(map(_QUOTED_WORD.fullmatch, _QUOTED_CELL.findall(below)))
+    marks = _marks(sample[: 3 + _CELLS_FOR_THE_MARK // len(names)])
     return Delimited(
-        name, path, spare, layout, names, sample, decimal_marks(cells), _quoted(text, layout), notes
+        name, path, spare, layout, names, sample, marks, _quoted(text, layout), quotes_text, notes
     )
+
+
+def _marks(rows: list[list[str]]) -> set[str]:
+    """Beside 1,2,3 the cell 1,2 is a list too, and proves no decimal comma."""
+    columns = [cells for cells in zip(*rows, strict=True) if not any(map(_LIST.fullmatch, cells))]
+    return decimal_marks(cell for cells in columns for cell in cells)
 
 
 def _quoted(text: str, layout: Layout) -> set[int]:
@@ -142,9 +155,7 @@ def _quoted(text: str, layout: Layout) -> set[int]:
 
     "01-001","1.10",1.1
     """
-    marked = re.sub(
-        r'"(?:[^"]|"")*+"', lambda cell: "\0" if _PLAIN_NUMBER.fullmatch(cell[0][1:-1]) else "", text
-    )
+    marked = _QUOTED_CELL.sub(lambda cell: "\0" if _PLAIN_NUMBER.fullmatch(cell[0][1:-1]) else "", text)
     rows = [line.split(layout.separator) for line in marked.split("\n")[layout.head :][:_ROWS_FOR_QUOTES]]
     cells = {(n, cell) for row in rows for n, cell in enumerate(row)}
     bare = {n for n, cell in cells if _FIGURES.fullmatch(cell)}

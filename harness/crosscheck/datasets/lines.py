@@ -61,8 +61,8 @@ class Lines:
 
     def is_laid_out_like(self, other: "Lines") -> bool:
         """Whether the same unparsed line means the same cells in both."""
-        orders = np.argsort(self._left), np.argsort(other._left)
-        return self._file.layout.separator == other._file.layout.separator and np.array_equal(*orders)
+        ways = {(file.layout.separator, file.na_may_be_text) for file in (self._file, other._file)}
+        return len(ways) == 1 and np.array_equal(np.argsort(self._left), np.argsort(other._left))
 
     def cells(self, unparsed: pa.Array) -> list[pa.ChunkedArray]:
         table = self._table(unparsed, sorted(self._left), ())

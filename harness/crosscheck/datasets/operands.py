@@ -89,7 +89,8 @@ class Operand:
     def texts(self, values: Values) -> pa.Array:
         """A bare NA in a CSV file may be missing, or the text NA."""
         texts = values.texts()
-        is_open = values.is_text and self.source.delimited and texts.null_count
+        file = self.source.delimited
+        is_open = values.is_text and file and file.na_may_be_text and texts.null_count
         return pc.fill_null(texts, string("NA")) if is_open else texts
 
     def _read(self, cells: pa.Array) -> Values:
