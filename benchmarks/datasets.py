@@ -69,7 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", help="a Python that has datacompy")
     parser.add_argument("--huge", action="store_true")
-    parser.add_argument("--shapes", nargs="+", default=["long", "wide", "wider", "text", "notes", "comments"])
+    parser.add_argument("--shapes", nargs="+", default=[s for s in SHAPES if s not in ("small", "huge")])
     parser.add_argument("--formats", nargs="+", default=["parquet", "csv"])
     parser.add_argument("--rounds", type=int, default=9)
     args = parser.parse_args()
