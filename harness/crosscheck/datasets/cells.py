@@ -43,10 +43,11 @@ class Cells:
 
 def compare_cells(pair: Pair, rows: Rows, listener: Listener | None = None) -> Cells:
     cells, found = Cells(pair), set[Reason]()
-    slack, second = Slack(pair), pair.operands[1].values(to_shuffle=rows.are_shuffled)
+    slack, second = Slack(pair), pair.operands[1]
+    whole = second.values_to_shuffle() if rows.are_shuffled else second.values()
     for start, first in in_even_runs(pair.operands[0].runs()):
         ours, theirs = rows.among(start, len(first))
-        run = _Run(pair.alike(first[ours], second[theirs]), found)
+        run = _Run(pair.alike(first[ours], whole[theirs]), found)
         if run.settle("same", _are_same(run.a, run.b)):
             continue
         if pair.kind in ("number", "date", "time"):

@@ -12,8 +12,8 @@ from crosscheck.datasets import dates, written
 from crosscheck.datasets.conversions import strings, to_numpy
 from crosscheck.datasets.digits import Digits, with_digits
 from crosscheck.datasets.source import Column, Kind, Source
-from crosscheck.datasets.values import MOMENT, Values, counted, spelt, stored
-from crosscheck.datasets.vectors import TEXT, VIEWS, distinct, joined, string, take
+from crosscheck.datasets.values import MOMENT, Values, counted, in_even_runs, spelt, stored
+from crosscheck.datasets.vectors import PLAIN, TEXT, VIEWS, distinct, joined, string, take, viewed
 from crosscheck.study.datasets import STATISTICAL, WORKBOOKS
 
 
@@ -62,14 +62,21 @@ class Operand:
             return any(run.remainders is not None for run in self.runs())
         return self.column.special is not None or self.source.suffix in STATISTICAL
 
-    def values(self, rows: float = np.inf, to_shuffle: bool = False) -> Values:
+    def values(self, rows: float = np.inf) -> Values:
         """The whole column, or at least so many rows from its top."""
         runs = []
         for run in filter(len, self.runs()):
-            runs.append(run.viewed() if to_shuffle else run)
+            runs.append(run)
             if (rows := rows - len(run)) <= 0:
                 break
-        return Values.of_runs(runs or [self._read(pa.nulls(0, self.column.type))])
+        return self._joined(runs)
+
+    def values_to_shuffle(self) -> Values:
+        runs = list(filter(len, self.runs()))
+        if all(run.is_text and run.data.type in PLAIN for run in runs):
+            # Each run adds a buffer that all later steps must carry, so short ones are joined first.
+            runs = [Values(viewed(run.data)) for _, run in in_even_runs(runs)]
+        return self._joined(runs)
 
     def runs(self) -> Iterator[Values]:
         """The column from top to bottom, in the pieces in which it is stored."""
@@ -92,6 +99,9 @@ class Operand:
         file = self.source.delimited
         is_open = values.is_text and file and file.na_may_be_text and texts.null_count
         return pc.fill_null(texts, string("NA")) if is_open else texts
+
+    def _joined(self, runs: Sequence[Values]) -> Values:
+        return Values.of_runs(runs or [self._read(pa.nulls(0, self.column.type))])
 
     def _read(self, cells: pa.Array) -> Values:
         if pa.types.is_dictionary(cells.type):

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crosscheck.datasets.conversions import Vector, from_numpy, is_valid, strings, to_numpy
-from crosscheck.datasets.vectors import PLAIN, RUN, TEXT, VIEWS, Places, joined, spread, take, viewed
+from crosscheck.datasets.vectors import PLAIN, RUN, TEXT, VIEWS, Places, joined, spread, take
 
 LONG = 2**53  # from here on a double no longer holds each integer
 MOMENT = np.dtype("datetime64[us]")
@@ -60,9 +60,6 @@ class Values:
     @property
     def rest(self) -> pa.Array:
         return pa.nulls(len(self), TEXT) if self.remainders is None else self.remainders
-
-    def viewed(self) -> "Values":
-        return Values(viewed(self.data)) if self.is_text else self
 
     def keeping(self, texts: pa.Array, places: Vector) -> "Values":
         """With `texts` as the remainders at `places`, where there are none yet."""

@@ -33,7 +33,8 @@ class Parquet:
         groups = list(map(self._metadata.row_group, range(self._metadata.num_row_groups)))
         self._longest_group = max([RUN, *(group.num_rows for group in groups)])
         chunks = [group.column(n) for group in groups[:1] for n in range(group.num_columns)]
-        self.sizes = [sum(chunks[n].total_uncompressed_size for n in own if chunks) for own in self._leaves]
+        sizes = [chunk.total_uncompressed_size for chunk in chunks]
+        self.sizes = [sum(sizes[own[0] : own[-1] + 1]) for own in self._leaves]
         self._has_int96 = any(chunk.physical_type == "INT96" for chunk in chunks)
         # Text that takes so little room is stored as codes, and is read quickest as such.
         self._coded = [
