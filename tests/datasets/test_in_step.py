@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crosscheck import CrosscheckError
-from crosscheck.datasets import blocks, lines, loading, narrowing
+from crosscheck.datasets import blocks, edges, lines, loading, narrowing
 from crosscheck.datasets.compare import compare_tables
+from crosscheck.datasets.delimited import open_delimited
 from crosscheck.datasets.marks import Marks
 from crosscheck.study.datasets import Dataset
 
@@ -45,7 +46,7 @@ def both_ways(folder, *texts):
 
     def watched(*arguments):
         finished.append(in_step(*arguments))
-        return finished[0]
+        return finished[-1]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "_BLOCK", 256)
@@ -53,7 +54,10 @@ def both_ways(folder, *texts):
         plain = outcome(folder, *texts)
         patch.setattr(loading, "worth_narrowing", all_that_can_be_narrowed)
         patch.setattr(loading, "_in_step", watched)
-        assert outcome(folder, *texts) == plain
+        for most in True, False:
+            patch.setattr(loading, "are_most", lambda *_, most=most: most)
+            assert outcome(folder, *texts) == plain
+    assert len(finished) in (0, 2)
     return plain, bool(finished)
 
 
@@ -82,6 +86,38 @@ def test_changed_moved_repeated_and_unpaired_rows(tmp_path, data, drawn):
         b[place][column] = cell
     found, in_step = both_ways(tmp_path, data.draw(as_text(a)), data.draw(as_text(b)))
     assert in_step or isinstance(found, str) or any(row[3] == ".A" or row[3].isspace() for row in [*a, *b])
+
+
+@settings(quick, max_examples=300)
+@given(
+    st.lists(st.lists(st.sampled_from(["", "NA", "a", "éé", "\ufeff"]), min_size=3, max_size=3), min_size=1),
+    st.sampled_from(["\n", "\r\n"]),
+    st.dictionaries(
+        st.integers(0, 5), st.sampled_from(["\n", "\r", "\r\n", "\n\n\n", "\r\n\r\n"]), max_size=3
+    ),
+    st.sets(st.integers(0, 2), min_size=1).map(sorted),
+)
+def test_edges_from_the_lengths_of_cells_are_those_of_the_marks(tmp_path, rows, usual, odd, columns):
+    (tmp_path / "a.csv").write_text("a,b,c\n1,2,3\n")
+    file = open_delimited(tmp_path / "a.csv", None, tmp_path / "copy")
+    ends = [odd.get(n, usual) for n in range(len(rows))]
+    data = "".join(",".join(row) + end for row, end in zip(rows, ends, strict=True)).encode()
+    block, wanted = blocks.Block(6, data, len(data), Marks(data, ",")), edges.stretches(columns)
+    found = edges.edges_by_lengths(block, blocks.table_of(file, block.checked(), (), range(3), False), wanted)
+    if found is None:
+        assert set(ends) != {usual}
+    else:
+        assert found.tolist() == edges.edges_by_marks(block, 3, wanted)[0].tolist()
+
+
+@pytest.mark.parametrize(("arm", "in_step"), [("b", True), ('"b"', False)])
+def test_a_stretch_of_whole_numbers_among_more_fractions(tmp_path, monkeypatch, arm, in_step):
+    narrowed = []
+    monkeypatch.setattr(loading, "narrow", lambda *a: narrowed.append(1) or narrowing.narrow(*a))
+    rows = [f"{n},1,{n}.125,.25,.375,.625,{arm},{n},NA,3,4\r\n" for n in range(30)]
+    a, b = ("id,visit,w,x,y,z,arm,k,l,m,n\r\n" + "".join(own) for own in (rows, rows[::-1]))
+    found, out = outcome(tmp_path, a, b.replace(",17,NA,", ",17,0,"))
+    assert (bool(narrowed), found["paired_rows"], out.splitlines()[1:]) == (in_step, 30, [b"17,1,l,,0"])
 
 
 def test_a_bare_na_is_read_in_the_way_of_its_own_file(tmp_path):

@@ -43,7 +43,7 @@ class Delimited:
     sample: list[list[str]]
     marks: set[str]  # the decimal marks that the sample proves
     quoted: set[int]  # columns of numbers in quotation marks, in a file that leaves others bare
-    quotes_text: bool  # even where it need not, so that a bare NA is no text
+    first_rows: str  # as they are written
     notes: int  # rows above the header and below the table
 
     def __post_init__(self) -> None:
@@ -55,7 +55,10 @@ class Delimited:
             for cell in cells & _MISSING_MARKS
         }
         self.na_is_missing = "NA" in shown or not shown
-        self.na_may_be_text = not (self.na_is_missing and self.quotes_text)
+        self.has_quotes = '"' in self.first_rows
+        # A program that quotes text even where it need not, as R does, leaves no text NA bare.
+        quotes_text = any(map(_QUOTED_WORD.fullmatch, _QUOTED_CELL.findall(self.first_rows)))
+        self.na_may_be_text = not (self.na_is_missing and quotes_text)
 
     def tidy_up(self) -> None:
         """Raise for the first faulty row, or else read a copy from now on. Both are slow."""
@@ -137,11 +140,8 @@ def _opened(path: Path, name: str, copy: Path, separator: str | None = None) -> 
     names = [""] * (len(header) == layout.width - 1) + [cell.strip() for cell in header]
     sample = [row for row in rows if len(row) == len(names)]
     below = "".join(text.split("\n", layout.head_lines)[layout.head_lines :])
-    quotes_text = any(map(_QUOTED_WORD.fullmatch, _QUOTED_CELL.findall(below)))
     marks = _marks(sample[: 3 + _CELLS_FOR_THE_MARK // len(names)])
-    return Delimited(
-        name, path, spare, layout, names, sample, marks, _quoted(text, layout), quotes_text, notes
-    )
+    return Delimited(name, path, spare, layout, names, sample, marks, _quoted(text, layout), below, notes)
 
 
 def _marks(rows: list[list[str]]) -> set[str]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from crosscheck.datasets.blocks import Block, Untidy, blocks, table_of
 from crosscheck.datasets.conversions import Vector, from_bytes
 from crosscheck.datasets.delimited import Delimited
+from crosscheck.datasets.edges import edges_by_lengths, edges_by_marks, stretches
 from crosscheck.datasets.parsed import Parsed, Part, Readers, coded_in, part_of
 from crosscheck.datasets.vectors import bytes_of, take
 from crosscheck.datasets.workshop import Workshop
@@ -21,7 +22,7 @@ class Lines:
     """A cell goes with the separator or line end before it, since the last may have none after it."""
 
     def __init__(self, file: Delimited, left: Sequence[int]) -> None:
-        self._file, self._left, self._left_stretches = file, left, _stretches(left)
+        self._file, self._left, self._left_stretches = file, left, stretches(left)
         with pa.memory_map(os.fsencode(file.path)) as mapped:
             self._data = np.frombuffer(mapped.read_buffer(), "u1")
         self.runs: list[slice] = []  # the rows of each block
@@ -31,15 +32,20 @@ class Lines:
         """Windows cannot delete a file that is mapped."""
         del self._data, self._pieces
 
-    def parse(self, workshop: Workshop, readers: Readers) -> Parsed:
-        """The other columns."""
+    def parse(self, workshop: Workshop, readers: Readers, are_most: bool) -> Parsed:
+        """The other columns. If they `are_most`, splitting whole rows is quicker than cutting them out."""
         columns, found = sorted(n for numbers in readers.values() for n in numbers), list[Vector]()
-        stretches, coded = _stretches(columns), coded_in(readers)
+        width, coded = len(self._file.names), coded_in(readers)
 
         def read(block: Block) -> tuple[Vector, Part]:
             if block.start + block.end > len(self._data):  # the file has grown
                 raise Untidy
-            own, left = _edges(block, len(self._file.names), stretches, self._left_stretches)
+            data = block.checked()
+            if are_most and not block.marks.has_quotes:
+                table = table_of(self._file, data, (), range(width), has_quotes=False)
+                if (edges := edges_by_lengths(block, table, self._left_stretches)) is not None:
+                    return edges, part_of(table, readers)
+            own, left = edges_by_marks(block, width, stretches(columns), self._left_stretches)
             rows = _cut(self._between(own), np.arange(len(own)), own.shape[1])
             return left, part_of(self._table(rows, columns, coded), readers)
 
@@ -76,24 +82,6 @@ class Lines:
         if table.num_rows != len(rows):
             raise Untidy
         return table
-
-
-def _stretches(columns: Sequence[int]) -> list[int]:
-    """Where each stretch of neighbours starts and stops: 0, 2, 5, 6 for the columns 0, 1 and 5."""
-    return sorted(set(columns) ^ {n + 1 for n in columns})
-
-
-def _edges(block: Block, width: int, *wanted: Sequence[int]) -> list[Vector]:
-    """For each row, the places in the file of the marks before some cells. Blank lines are passed over."""
-    block.checked()
-    places, ends_line = block.marks.boundaries(block.end)
-    lines = np.flatnonzero(ends_line)
-    is_row = np.diff(lines) == width
-    if not is_row.any() or not (is_row | (np.diff(places[lines]) == 1)).all():
-        raise Untidy
-    firsts = lines[:-1][is_row, None]
-    # 32 bits are enough for a file that fits in memory.
-    return [(places.take(firsts + cells) + block.start).astype(np.int32) for cells in wanted]
 
 
 def _cut(pieces: pa.Array, rows: Vector, per_row: int) -> pa.Array:

@@ -11,7 +11,7 @@ from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.delimited import Delimited
 from crosscheck.datasets.keys import Key, key_of
 from crosscheck.datasets.lines import Lines
-from crosscheck.datasets.narrowing import Narrowed, narrow, worth_narrowing
+from crosscheck.datasets.narrowing import Narrowed, are_most, narrow, worth_narrowing
 from crosscheck.datasets.operands import Writing
 from crosscheck.datasets.parsed import Readers, fits_in_memory, parse
 from crosscheck.datasets.rows import Rows
@@ -64,7 +64,7 @@ def _in_step(
     others = set(pairs) - set(exact)
     with closing(Lines(files[0], ours)) as first, closing(Lines(files[1], theirs)) as second:
         for n, lines in enumerate((first, second)):
-            sources[n].table = lines.parse(workshop, _readers(others, n))
+            sources[n].table = lines.parse(workshop, _readers(others, n), not are_most(exact, pairs))
         rows = _paired(workshop, sources, key)
         if any(map(len, rows.missing)):  # such a row may be empty, and is then left out
             raise Untidy

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from crosscheck.datasets.blocks import Untidy
 from crosscheck.datasets.columns import Pair
 from crosscheck.datasets.conversions import Vector, to_numpy
+from crosscheck.datasets.edges import stretches
 from crosscheck.datasets.lines import Lines
 from crosscheck.datasets.rows import Rows
 from crosscheck.datasets.values import Values
@@ -19,15 +19,27 @@ from crosscheck.datasets.workshop import Workshop
 
 # For a pair of columns that holds only some rows, side by side: the first side's places of those, in runs.
 Narrowed = dict[Pair, list[Vector]]
+_COLUMNS_A_STRETCH = 5  # fewer are parsed as quickly as their bytes are fetched
 _FRACTION = re.compile(r"[.,]\d")
 
 
 def worth_narrowing(pairs: Sequence[Pair], key: Sequence[Pair]) -> list[Pair]:
-    """Those that are seldom rounded, if they are most of the columns or of the letters."""
-    exact = [pair not in key and _looks_exact(pair) for pair in pairs]
-    sizes = [sum(map(len, pair.operands[0].column.sample)) for pair in pairs]
-    pays = 2 * sum(exact) > len(pairs) or 2 * sum(compress(sizes, exact)) > sum(sizes)
-    return list(compress(pairs, exact)) if pays else []
+    """Those that are seldom rounded, if they are most, or else many that are quickly found in a row."""
+    exact = [pair for pair in pairs if pair not in key and _looks_exact(pair)]
+    are_many = 3 * len(exact) > len(pairs) and all(_are_quickly_found(exact, side) for side in (0, 1))
+    return exact if are_many or are_most(exact, pairs) else []
+
+
+def are_most(some: Sequence[Pair], pairs: Sequence[Pair]) -> bool:
+    """Of the columns, or of the letters."""
+    own, total = (sum(sum(map(len, pair.operands[0].column.sample)) for pair in p) for p in (some, pairs))
+    return 2 * len(some) > len(pairs) or 2 * own > total
+
+
+def _are_quickly_found(exact: Sequence[Pair], side: int) -> bool:
+    file = exact[0].operands[side].source.delimited
+    edges = stretches([pair.operands[side].column.number for pair in exact])
+    return bool(file and not file.has_quotes) and len(exact) >= _COLUMNS_A_STRETCH * len(edges) // 2
 
 
 def _looks_exact(pair: Pair) -> bool:
