@@ -25,7 +25,7 @@ class Digits(NamedTuple):
 def with_digits(values: Values, cells: pa.Array, mark: str, digits: Digits) -> Values:
     """Long integers always keep theirs."""
     fine_from, printed, as_double = digits
-    if not max(np.fmax.reduce(values.data, initial=0), -np.fmin.reduce(values.data, initial=0)) >= fine_from:
+    if max(np.fmax.reduce(values.data, initial=0), -np.fmin.reduce(values.data, initial=0)) < fine_from:
         return values
     size = abs(values.data)
     large = (size >= fine_from) & (size < np.inf)

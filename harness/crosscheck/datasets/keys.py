@@ -55,7 +55,7 @@ def _runs(pair: Pair, own: Operand) -> list[Values]:
     runs = [run for _, run in in_even_runs(own.runs())]
     if pair.kind != "text":
         return [pair.exact(own, run) for run in runs]
-    texts = [
+    texts = [  # plain text with no null needs nothing done, and `texts` would copy its offsets
         run.data if run.data.type in PLAIN and not run.data.null_count else own.texts(run) for run in runs
     ]
     if any(operand.source.pads for operand in pair.operands):

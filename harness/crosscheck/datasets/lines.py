@@ -32,20 +32,20 @@ class Lines:
         """Windows cannot delete a file that is mapped."""
         del self._data, self._pieces
 
-    def parse(self, workshop: Workshop, readers: Readers, are_most: bool) -> Parsed:
-        """The other columns. If they `are_most`, splitting whole rows is quicker than cutting them out."""
+    def parse(self, workshop: Workshop, readers: Readers, whole_rows: bool) -> Parsed:
+        """The other columns. If they are most, splitting `whole_rows` is quicker than cutting them out."""
         columns, found = sorted(n for numbers in readers.values() for n in numbers), list[Vector]()
-        width, coded = len(self._file.names), coded_in(readers)
+        width, own_stretches, coded = len(self._file.names), stretches(columns), coded_in(readers)
 
         def read(block: Block) -> tuple[Vector, Part]:
             if block.start + block.end > len(self._data):  # the file has grown
                 raise Untidy
             data = block.checked()
-            if are_most and not block.marks.has_quotes:
+            if whole_rows and not block.marks.has_quotes:
                 table = table_of(self._file, data, (), range(width), has_quotes=False)
                 if (edges := edges_by_lengths(block, table, self._left_stretches)) is not None:
                     return edges, part_of(table, readers)
-            own, left = edges_by_marks(block, width, stretches(columns), self._left_stretches)
+            own, left = edges_by_marks(block, width, own_stretches, self._left_stretches)
             rows = _cut(self._between(own), np.arange(len(own)), own.shape[1])
             return left, part_of(self._table(rows, columns, coded), readers)
 

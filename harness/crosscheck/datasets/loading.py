@@ -61,10 +61,10 @@ def _in_step(
 ) -> tuple[Rows, Narrowed]:
     """Pair the rows first, and then parse the `exact` columns only where two partners' bytes differ."""
     ours, theirs = ([pair.operands[n].column.number for pair in exact] for n in (0, 1))
-    others = set(pairs) - set(exact)
+    others, whole_rows = set(pairs) - set(exact), not are_most(exact, pairs)
     with closing(Lines(files[0], ours)) as first, closing(Lines(files[1], theirs)) as second:
         for n, lines in enumerate((first, second)):
-            sources[n].table = lines.parse(workshop, _readers(others, n), not are_most(exact, pairs))
+            sources[n].table = lines.parse(workshop, _readers(others, n), whole_rows)
         rows = _paired(workshop, sources, key)
         if any(map(len, rows.missing)):  # such a row may be empty, and is then left out
             raise Untidy

@@ -14,7 +14,7 @@ from pyarrow.parquet import ParquetFile
 from crosscheck.common.errors import CrosscheckError
 from crosscheck.datasets.conversions import to_numpy
 from crosscheck.datasets.formats import reading
-from crosscheck.datasets.vectors import RUN
+from crosscheck.datasets.vectors import PLAIN, RUN
 
 _BUFFER = 1 << 16
 
@@ -48,7 +48,7 @@ class Parquet:
 
     def table(self) -> pa.Table:
         """With its texts as dictionaries."""
-        texts = [field.name for field in self.schema if field.type in ("string", "large_string")]
+        texts = [field.name for field in self.schema if field.type in PLAIN]
         with self._reading():
             return ParquetFile(self._file, metadata=self._metadata, read_dictionary=texts).read()
 
